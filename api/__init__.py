@@ -1,0 +1,1 @@
+"""Text-as-data studies, written as short R-style files."""

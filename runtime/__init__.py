@@ -1,0 +1,1 @@
+"""The engine: from a plan to its results."""

@@ -1,0 +1,1 @@
+"""Tables: how they are read, held, computed on and written."""

@@ -1,0 +1,1 @@
+"""Column expressions, with the results that R gives."""

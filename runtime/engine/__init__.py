@@ -1,0 +1,1 @@
+"""Runs a plan: the graph, the cache, the seal and the workers."""

@@ -1,0 +1,11 @@
+"""Where textspec keeps what it can make again."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    """The user's own cache, never one beside a study: a study from someone else brings no cached results."""
+    return Path(os.environ.get("TEXTSPEC_CACHE") or user_cache_path("textspec", appauthor=False))

@@ -1,0 +1,1 @@
+"""From tokens and matrices to measures."""

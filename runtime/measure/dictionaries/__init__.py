@@ -1,0 +1,1 @@
+"""Dictionaries: their files, and matching them against text."""

@@ -1,0 +1,1 @@
+"""Supervised models: learners, folds and tuning."""

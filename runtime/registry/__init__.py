@@ -1,0 +1,1 @@
+"""Pre-registration: the lock and the ledger."""

@@ -1,0 +1,1 @@
+"""The function behind each verb, in a module named like the one that declares it."""

@@ -1,0 +1,1 @@
+"""Measures in regressions, and tests of hypotheses."""

@@ -1,0 +1,1 @@
+"""How well a measure agrees with people."""
