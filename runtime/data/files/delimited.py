@@ -1,0 +1,157 @@
+"""CSV and TSV.
+
+Arrow splits the records, since it refuses one with too few or too many cells. It forgives a quote that is never closed
+or is closed in the middle of a cell, and so merges rows; those are looked for here first.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from ...errors import DataError
+from .csv_layout import Layout, find_layout
+from .decoding import MAX_RECORD_CHARACTERS, text_blocks
+from .source import ReadOptions, Source, column_names, has_value, note_titles, without_empty_rows
+
+_QUOTED = r'"[^"]*+(?>(?:""[^"]*+)*)"'
+_QUOTE_HINT = (
+    'Put the whole cell in quotes and double each quote inside it. If no cell of the file is quoted, say `quote = ""`.'
+)
+
+
+def open_delimited(path: Path, options: ReadOptions) -> Source:
+    layout = find_layout(path, options)
+    file = _DelimitedFile(path, options, layout)
+    decimal = options.decimal or ("either" if layout.separator == ";" else ".")
+    return Source(file.names, file.batches, decimal=decimal)
+
+
+class _DelimitedFile:
+    def __init__(self, path: Path, options: ReadOptions, layout: Layout) -> None:
+        self.path, self.options, self.layout = path, options, layout
+        self.quoted = options.quote != ""
+        # A header typed as `a, b, c` shows that the space belongs to the separator.
+        self.spaced = len(layout.header) > 1 and all(cell.startswith(" ") for cell in layout.header[1:])
+        header = [cell.strip().strip('"') for cell in layout.header] if self.spaced else layout.header
+        self.names = column_names(header, path)
+
+        separator = re.escape(layout.separator)
+        cell_start = rf"(?<![^{separator}\n])" + (f"|(?<={separator} )" if self.spaced else "")
+        piece = rf'[^"\n]++|(?:{cell_start}){_QUOTED}(?=[{separator}\n])|(?!{cell_start})"'
+        self.start_of_record = re.compile(f"(?:{piece})*")
+        self.whole_records = re.compile(rf'(?:(?>[^"]*\n)|(?>(?:{piece})*)\n)*')
+        self.padding = re.compile(f"((?:{cell_start}){_QUOTED})|(?<={separator}) ")
+
+    def batches(self, notes: list[str]) -> Iterator[pl.DataFrame]:
+        note_titles(self.layout.titles, self.path, notes)
+        frames = (self._parse(block, line) for block, line in self._record_blocks() if block.strip("\n"))
+        # With one column, a line that holds `""` is an empty document.
+        return without_empty_rows(frames, self.path, notes) if len(self.names) > 1 else frames
+
+    def _record_blocks(self) -> Iterator[tuple[str, int]]:
+        """The text under the header in blocks of whole records, each with the number of its first line."""
+        line, unfinished = 1, ""
+        for block in text_blocks(self.path, self.options.encoding):
+            if line <= self.layout.header_line:
+                *above, block = block.split("\n", self.layout.header_line - line + 1)
+                line += len(above)
+            block = unfinished + block
+            end = _match_end(self.whole_records, block) if self.quoted else len(block)
+            records, unfinished = block[:end], block[end:]
+            yield records, line
+            line += records.count("\n")
+            if unfinished:
+                self._refuse_stray_quote(unfinished, line, more_may_come=len(unfinished) < MAX_RECORD_CHARACTERS)
+        if unfinished:
+            self._refuse_stray_quote(unfinished, line, more_may_come=False)
+
+    def _refuse_stray_quote(self, record: str, line: int, more_may_come: bool) -> None:
+        opening = _match_end(self.start_of_record, record)
+        closed = re.compile(_QUOTED).match(record, opening)
+        if more_may_come and not closed:
+            return
+        line += record.count("\n", 0, opening)
+        shown = record[opening : opening + 60].partition("\n")[0]
+        fate = "is never closed"
+        if closed:
+            closing_line = line + closed.group().count("\n")
+            fate = f"is closed on line {closing_line:,}, in the middle of a cell"
+        raise DataError(
+            f"{self.path.name} has a stray quote, which would swallow the text or the rows after it.",
+            _QUOTE_HINT,
+            f"The quote that opens on line {line:,} {fate}: {shown}",
+        )
+
+    def _parse(self, block: str, line: int) -> pl.DataFrame:
+        import pyarrow
+        import pyarrow.csv
+
+        if self.spaced:
+            block = self.padding.sub(r"\1", block)
+        raw = block.encode()
+        blank = self.layout.separator + " \t"
+        try:
+            table = pyarrow.csv.read_csv(
+                pyarrow.BufferReader(raw),
+                pyarrow.csv.ReadOptions(column_names=self.names, use_threads=False, block_size=len(raw) + 1),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.layout.separator,
+                    quote_char='"' if self.quoted else False,
+                    newlines_in_values=True,
+                    invalid_row_handler=lambda row: "error" if row.text.strip(blank) else "skip",
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(self.names, pyarrow.large_string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                    check_utf8=False,
+                ),
+            )
+        except pyarrow.ArrowInvalid:
+            raise self._ragged_error(block, line) from None
+        frame = pl.DataFrame(table)
+        if self.layout.separator == "\t" and self.options.quote is None and frame.width > 1:
+            self._refuse_swallowed_rows(frame)
+        return frame
+
+    def _ragged_error(self, block: str, first_line: int) -> DataError:
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        reader = csv.reader(io.StringIO(block), delimiter=self.layout.separator, quoting=quoting)
+        line, evidence = first_line, ""
+        for cells in reader:
+            if len(cells) != len(self.names) and any(map(has_value, cells)):
+                shown = self.layout.separator.join(cells)[:80].partition("\n")[0]
+                evidence = (
+                    f"The header on line {self.layout.header_line:,} has {len(self.names)}, "
+                    f"and line {line:,} has {len(cells)}: {shown}"
+                )
+                break
+            line = first_line + reader.line_num
+        return DataError(
+            f"A row of {self.path.name} has more or fewer cells than its header.",
+            f"Put quotes around a cell that holds {self.layout.separator!r} or a line break, and remove any note under "
+            "the table. If the header is on another line, give the number of lines above it as `skip`; if the "
+            "separator is another, give it as `delim`.",
+            evidence,
+        )
+
+    def _refuse_swallowed_rows(self, frame: pl.DataFrame) -> None:
+        """Tab-separated files often quote nothing, and two stray quotes in one then look like a single long cell."""
+        for column in frame:
+            broken = column.filter(column.str.contains("\n", literal=True))
+            breaks, tabs = (broken.str.count_matches(mark, literal=True) for mark in "\n\t")
+            if len(swallowing := broken.filter(tabs == breaks * (frame.width - 1))):
+                raise DataError(
+                    f"A quoted cell of {self.path.name} seems to have swallowed whole rows.",
+                    'If no cell of the file is quoted, say `quote = ""`; if the cell is as meant, `quote = \'"\'`.',
+                    f"In `{column.name}`, the cell starts: {swallowing[0][:80]!r}",
+                )
+
+
+def _match_end(pattern: re.Pattern[str], text: str) -> int:
+    match = pattern.match(text)
+    return match.end() if match else 0

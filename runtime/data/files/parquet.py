@@ -1,0 +1,71 @@
+"""Parquet, whose columns keep the types that the file gives them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from .source import BATCH_BYTES, ReadOptions, Source, column_names, reading_as
+
+# Repeated texts are stored once, so a row group's size may say little of what its rows take in memory.
+_MAX_BATCH_ROWS = 8192
+_BUFFER_BYTES = 1 << 20
+
+
+def open_parquet(path: Path, options: ReadOptions) -> Source:
+    import pyarrow
+    import pyarrow.parquet
+
+    faults = (pyarrow.ArrowException, OSError, pl.exceptions.PolarsError)
+    with reading_as("Parquet", path, *faults), pyarrow.parquet.ParquetFile(path) as file:
+        column_names(file.schema_arrow.names, path)
+        empty = pl.DataFrame(pyarrow.Table.from_batches([], file.schema_arrow))
+        schema = _plain(empty, path).schema
+    # These come as text, and go back to numbers if every digit of every value then survives.
+    untyped = {name for name, dtype in empty.schema.items() if dtype == pl.Null or _is_wide_integer(dtype)}
+
+    def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
+        with (
+            reading_as("Parquet", path, *faults),
+            pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file,
+        ):
+            for number in range(file.num_row_groups):
+                group = file.metadata.row_group(number)
+                rows = min(_MAX_BATCH_ROWS, 1 + BATCH_BYTES * group.num_rows // max(1, group.total_byte_size))
+                for batch in file.iter_batches(rows, row_groups=[number]):
+                    yield _plain(pl.DataFrame(pyarrow.Table.from_batches([batch])), path)
+
+    return Source(schema.names(), batches, types={name: dtype for name, dtype in schema.items() if name not in untyped})
+
+
+def _plain(frame: pl.DataFrame, path: Path) -> pl.DataFrame:
+    columns = [plain for column in frame for plain in _plain_columns(column)]
+    names = column_names([column.name for column in columns], path)
+    return pl.DataFrame(dict(zip(names, columns, strict=True)))
+
+
+def _plain_columns(column: pl.Series) -> Iterator[pl.Series]:
+    """The column in the types that a study works with; a nested one as its parts, named `outer.inner`."""
+    dtype = column.dtype
+    if isinstance(dtype, pl.Struct):
+        for part in column.struct.unnest():
+            yield from _plain_columns(part.alias(f"{column.name}.{part.name}"))
+    elif dtype.is_nested():
+        as_json = column.alias("v").to_frame().to_struct(column.name).struct.json_encode()
+        yield as_json.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None)
+    elif _is_wide_integer(dtype):
+        yield column.cast(pl.String)
+    elif dtype.is_integer():
+        yield column.cast(pl.Int64)
+    elif dtype.is_numeric():
+        yield column.cast(pl.Float64).fill_nan(None)
+    elif dtype == pl.Duration:
+        yield column.dt.total_microseconds() / 1e6
+    elif dtype in (pl.Boolean, pl.Date, pl.Datetime):
+        yield column
+    else:
+        yield column.cast(pl.String)
+
+
+def _is_wide_integer(dtype: pl.DataType) -> bool:
+    return dtype == pl.UInt64 or (isinstance(dtype, pl.Decimal) and dtype.scale == 0)

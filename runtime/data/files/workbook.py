@@ -1,0 +1,79 @@
+"""Excel workbooks. Every cell is read as text, so that a column is typed by the same rule as in a CSV."""
+
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from ...errors import DataError
+from .source import (
+    HEAD_RECORDS,
+    ReadOptions,
+    Source,
+    column_names,
+    find_header,
+    first_filled,
+    note_titles,
+    reading_as,
+    without_empty_rows,
+)
+
+# A full sheet of a million rows and fifty columns unpacks to about half of this.
+MAX_WORKBOOK_BYTES = 4_000_000_000
+
+
+def open_workbook(path: Path, options: ReadOptions) -> Source:
+    skip = options.skip or 0
+    head, _ = _load(path, options.sheet, "string", skip + HEAD_RECORDS)
+    records = head.slice(skip).rows()
+    number = find_header(records) if options.skip is None else None
+    header = first_filled(records, path) if number is None else number
+    names = column_names(records[header], path)
+
+    def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
+        note_titles(records[:header], path, notes)
+        texts, sheets = _load(path, options.sheet, "string")
+        numbers, _ = _load(path, options.sheet, "float")
+        if options.sheet is None and len(sheets) > 1:
+            notes.append(f'Of the {len(sheets)} sheets of {path.name}, "{sheets[0]}" was read; `sheet` picks another.')
+        cells = pl.DataFrame({name: _exact(*pair) for name, *pair in zip(names, texts, numbers, strict=True)})
+        return without_empty_rows(iter([cells.slice(skip + header + 1)]), path, notes)
+
+    return Source(names, batches, has_dates=True)
+
+
+def _load(
+    path: Path, sheet: str | int | None, dtype: Literal["string", "float"], rows: int | None = None
+) -> tuple[pl.DataFrame, list[str]]:
+    """A sheet's cells from its first row on, and the names of all sheets."""
+    import fastexcel
+
+    with reading_as("an Excel workbook", path, zipfile.BadZipFile, fastexcel.FastExcelError):
+        with zipfile.ZipFile(path) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
+                raise DataError(
+                    f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes.", "Save the sheet as CSV and read that."
+                )
+        book = fastexcel.read_excel(path)
+        name = _sheet_name(book.sheet_names, 1 if sheet is None else sheet, path)
+        cells = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype).to_polars()
+    return cells, book.sheet_names
+
+
+def _sheet_name(names: list[str], sheet: str | int, path: Path) -> str:
+    if isinstance(sheet, int) and 1 <= sheet <= len(names):
+        return names[sheet - 1]
+    if isinstance(sheet, str) and sheet in names:
+        return sheet
+    listed = ", ".join(f'"{name}"' for name in names)
+    raise DataError(f"{path.name} has no sheet {sheet!r}.", f"Give the name or the position of one of these: {listed}.")
+
+
+def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
+    """As text, fastexcel rounds a number to nine decimals and gives every date a time of day. This undoes both."""
+    text = pl.lit(texts)
+    rounded = text.cast(pl.Float64, strict=False) != numbers
+    cell = pl.when(rounded).then(numbers.cast(pl.String)).when(text != "").then(text)
+    return pl.select(cell.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")).to_series()

@@ -1,0 +1,154 @@
+"""Dictionaries as rows: the Loughran-McDonald master file, tables of words with weights or keys, and word lists."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...data.files.source import ReadOptions, find_header
+from ...data.files.workbook import open_workbook
+from ...errors import DataError
+from .read_lines import Entry, Parsed, as_weight, filled_lines, malformed
+
+_Row = tuple[int, list[str]]
+
+_TERM_HEADS = {"word", "words", "term", "terms", "token", "phrase", "entry", "pattern"}
+_KEY_HEADS = {"key", "category", "sentiment", "class", "topic", "emotion", "label", "polarity"}
+_WEIGHT_HEADS = {"weight", "score", "value", "valence"}
+_MASTER_KEYS = {
+    *("negative", "positive", "uncertainty", "litigious", "constraining", "superfluous", "interesting", "complexity"),
+    *("strong_modal", "weak_modal", "modal"),
+}
+# Until 2018 the master file had one column for these, with a code for each.
+_MODAL_KEYS = {1.0: "strong_modal", 2.0: "moderate_modal", 3.0: "weak_modal"}
+_HEAD_LINES = 50
+_HINT = (
+    "Give each line one entry, or an entry and its weight or key with a tab between. "
+    "For more columns, start with a header of `term`, `key` and `weight`."
+)
+
+
+def parse_text_table(text: str, path: Path) -> Parsed:
+    lines = [(number, line) for number, line in filled_lines(text) if not _is_comment(line)]
+    separator = _separator([line for _, line in lines[:_HEAD_LINES]], path)
+    is_spreadsheet = path.suffix.lower() in (".csv", ".tsv")
+    rows = [(number, _cells(line, separator, is_spreadsheet, number, path)) for number, line in lines]
+    return _parse_rows([row for row in rows if any(row[1])], path, is_spreadsheet)
+
+
+def parse_workbook(path: Path) -> Parsed:
+    source = open_workbook(path, ReadOptions())
+    header = ["" if name.startswith("...") else name for name in source.columns]
+    records = [header, *(row for batch in source.batches([]) for row in batch.iter_rows())]
+    rows = [(number, [(cell or "").strip() for cell in cells]) for number, cells in enumerate(records, start=1)]
+    return _parse_rows(rows, path, is_spreadsheet=True)
+
+
+def _is_comment(line: str) -> bool:
+    """`#metoo` is a word, so a comment needs a space after its `#`."""
+    return line.lstrip().startswith((";", "# ", "##")) or line.strip() == "#"
+
+
+def _separator(head: list[str], path: Path) -> str:
+    """The one that most lines have. In a word list a few entries may hold a comma, but none a tab."""
+    counts = {separator: sum(separator in line for line in head) for separator in "\t;|,"}
+    separator = max(counts, key=counts.__getitem__)
+    return separator if 2 * counts[separator] > len(head) or (counts[separator] and path.suffix == ".csv") else "\t"
+
+
+def _cells(line: str, separator: str, is_spreadsheet: bool, number: int, path: Path) -> list[str]:
+    quoting = csv.QUOTE_MINIMAL if is_spreadsheet or separator != "\t" else csv.QUOTE_NONE
+    try:
+        reader = csv.reader([line.rstrip()], delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
+        return [cell.strip() for cell in next(reader)]
+    except csv.Error:
+        raise malformed(path, number, line, "has a stray quote", 'Double a quote inside a quoted cell: "".') from None
+
+
+def _parse_rows(rows: list[_Row], path: Path, is_spreadsheet: bool) -> Parsed:
+    if not rows:
+        return Parsed()
+    start = find_header([cells for _, cells in rows[:_HEAD_LINES]]) or 0
+    heads = [cell.lower().replace(" ", "_") for cell in rows[start][1]]
+    if len(heads) > 1 and _TERM_HEADS.intersection(heads) and all(as_weight(head) is None for head in heads):
+        return _parse_headed(rows[start], heads, rows[start + 1 :], path)
+    rows = [(number, _trimmed(cells)) for number, cells in rows]
+    if all(len(cells) == 1 for _, cells in rows):
+        has_header = is_spreadsheet and heads[0] in _TERM_HEADS
+        return _parse_word_list(rows[has_header:], path)
+    return Parsed(list(_weighted_entries(rows, path)))
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: 1 + max((position for position, cell in enumerate(cells) if cell), default=0)]
+
+
+def _parse_word_list(rows: list[_Row], path: Path) -> Parsed:
+    pairs = [(number, cells[0].rsplit(maxsplit=1)) for number, cells in rows]
+    if 2 * sum(len(pair) == 2 and as_weight(pair[1]) is not None for _, pair in pairs) > len(pairs):
+        # Words and weights, with spaces between them.
+        return Parsed(list(_weighted_entries(pairs, path)))
+    return Parsed([Entry(cells[0], ()) for _, cells in rows])
+
+
+def _weighted_entries(rows: list[_Row], path: Path) -> Iterator[Entry]:
+    """Rows with no header: a word and its weight (VADER adds more, which is not used), or a word, a key and a weight."""
+    has_key = sum(len(cells) == 3 and as_weight(cells[1]) is None for _, cells in rows) * 2 > len(rows)
+    width = len(rows[0][1])
+    for number, cells in rows:
+        weight = as_weight(cells[1 + has_key]) if len(cells) == width > 1 + has_key else None
+        if weight is None or not cells[0]:
+            raise malformed(path, number, " | ".join(cells), "is not an entry with a weight, like the others", _HINT)
+        # The NRC lexicon lists every word under every key, with 0 where it does not belong.
+        if weight or not has_key:
+            yield Entry(cells[0], (cells[1],) if has_key else (), weight)
+
+
+def _parse_headed(header: _Row, heads: list[str], rows: list[_Row], path: Path) -> Parsed:
+    term = next(position for position, head in enumerate(heads) if head in _TERM_HEADS)
+    is_master = {"negative", "positive", "litigious"}.issubset(heads)
+    others = [position for position, head in enumerate(heads) if position != term and head]
+    rows = [(number, cells + [""] * (len(heads) - len(cells))) for number, cells in rows]
+    for number, cells in rows:
+        if not cells[term] or any(cells[len(heads) :]):
+            raise malformed(path, number, " | ".join(cells), "has no entry, or more cells than the header", _HINT)
+    if is_master:
+        return _parse_master(heads, term, rows, path)
+    weights = [position for position in others if heads[position] in _WEIGHT_HEADS]
+    keys = [position for position in others if heads[position] in _KEY_HEADS]
+    if len(others) == 1 and not weights:
+        is_numeric = 2 * sum(as_weight(cells[others[0]]) is not None for _, cells in rows) > len(rows)
+        weights, keys = (others, []) if is_numeric else ([], others)
+    unknown = set(others).difference(weights, keys)
+    # A column that is not understood may hold the weights or the keys, unless those are both there.
+    if len(weights) > 1 or len(keys) > 1 or (unknown and not (weights and keys)):
+        raise DataError(
+            f"The header of {path.name} does not say which column holds the keys or the weights.",
+            "Name them `key` and `weight`, or choose them yourself: `read(path) |> as_dictionary(term, weight, key)`.",
+            f"Line {header[0]:,}: {' | '.join(header[1])[:100]}",
+        )
+    parsed = Parsed()
+    for number, cells in rows:
+        weight = as_weight(cells[weights[0]]) if weights else 1.0
+        if weight is None or not all(cells[position] for position in keys):
+            raise malformed(path, number, " | ".join(cells), "lacks its key, or a number for its weight", _HINT)
+        parsed.entries.append(Entry(cells[term], tuple(cells[position] for position in keys), weight))
+    return parsed
+
+
+def _parse_master(heads: list[str], term: int, rows: list[_Row], path: Path) -> Parsed:
+    """A cell holds the year in which the word joined the list, negative if it has since left."""
+    parsed = Parsed()
+    for position, head in enumerate(heads):
+        if head not in _MASTER_KEYS:
+            continue
+        parsed.keys += [(key,) for key in (_MODAL_KEYS.values() if head == "modal" else [head])]
+        for number, cells in rows:
+            if cells[position] == "0":
+                continue
+            year = as_weight(cells[position])
+            if year is None or (head == "modal" and year > 0 and year not in _MODAL_KEYS):
+                hint = "Download the master dictionary again."
+                raise malformed(path, number, " | ".join(cells), f"has no valid number for `{head}`", hint)
+            if year > 0:
+                parsed.entries.append(Entry(cells[term], (_MODAL_KEYS[year] if head == "modal" else head,)))
+    return parsed
