@@ -1,0 +1,82 @@
+"""The languages that a study can name, and what is available in each."""
+
+from typing import NamedTuple
+
+
+class Language(NamedTuple):
+    """`code` is from ISO 639-1. `lemma_code` is simplemma's, and empty where it has no lemmas."""
+
+    code: str
+    lemma_code: str = ""
+    has_snowball: bool = False
+
+
+LANGUAGES = {
+    "afrikaans": Language("af"),
+    "albanian": Language("sq", "sq"),
+    "arabic": Language("ar", "ar", has_snowball=True),
+    "armenian": Language("hy", "hy", has_snowball=True),
+    "basque": Language("eu", has_snowball=True),
+    "bengali": Language("bn"),
+    "breton": Language("br"),
+    "bulgarian": Language("bg", "bg"),
+    "catalan": Language("ca", "ca", has_snowball=True),
+    "chinese": Language("zh"),
+    "croatian": Language("hr", "hbs"),
+    "czech": Language("cs", "cs", has_snowball=True),
+    "danish": Language("da", "da", has_snowball=True),
+    "dutch": Language("nl", "nl", has_snowball=True),
+    "english": Language("en", "en", has_snowball=True),
+    "esperanto": Language("eo", "eo", has_snowball=True),
+    "estonian": Language("et", "et", has_snowball=True),
+    "finnish": Language("fi", "fi", has_snowball=True),
+    "french": Language("fr", "fr", has_snowball=True),
+    "galician": Language("gl", "gl"),
+    "georgian": Language("ka", "ka"),
+    "german": Language("de", "de", has_snowball=True),
+    "greek": Language("el", "el", has_snowball=True),
+    "gujarati": Language("gu"),
+    "hausa": Language("ha"),
+    "hebrew": Language("he", "he"),
+    "hindi": Language("hi", "hi", has_snowball=True),
+    "hungarian": Language("hu", "hu", has_snowball=True),
+    "icelandic": Language("is", "is"),
+    "indonesian": Language("id", "id", has_snowball=True),
+    "irish": Language("ga", "ga", has_snowball=True),
+    "italian": Language("it", "it", has_snowball=True),
+    "japanese": Language("ja"),
+    "korean": Language("ko"),
+    "kurdish": Language("ku"),
+    "latin": Language("la", "la"),
+    "latvian": Language("lv", "lv"),
+    "lithuanian": Language("lt", "lt", has_snowball=True),
+    "macedonian": Language("mk", "mk"),
+    "malay": Language("ms", "ms"),
+    "marathi": Language("mr"),
+    "nepali": Language("ne", has_snowball=True),
+    "norwegian": Language("no", "nb", has_snowball=True),
+    "persian": Language("fa", "fa", has_snowball=True),
+    "polish": Language("pl", "pl", has_snowball=True),
+    "portuguese": Language("pt", "pt", has_snowball=True),
+    "romanian": Language("ro", "ro", has_snowball=True),
+    "russian": Language("ru", "ru", has_snowball=True),
+    "serbian": Language("sr", "hbs", has_snowball=True),
+    "sesotho": Language("st", has_snowball=True),
+    "slovak": Language("sk", "sk"),
+    "slovenian": Language("sl", "sl"),
+    "somali": Language("so"),
+    "spanish": Language("es", "es", has_snowball=True),
+    "swahili": Language("sw", "sw"),
+    "swedish": Language("sv", "sv", has_snowball=True),
+    "tagalog": Language("tl", "tl"),
+    "tamil": Language("ta", has_snowball=True),
+    "thai": Language("th"),
+    "turkish": Language("tr", "tr", has_snowball=True),
+    "ukrainian": Language("uk", "uk"),
+    "urdu": Language("ur"),
+    "vietnamese": Language("vi"),
+    "welsh": Language("cy", "cy"),
+    "yiddish": Language("yi", has_snowball=True),
+    "yoruba": Language("yo"),
+    "zulu": Language("zu"),
+}

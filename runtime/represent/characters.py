@@ -1,0 +1,97 @@
+"""What each character is to a tokenizer.
+
+Folding (NFKC, apostrophes, case) costs far more than splitting. So a character gets the class of what it would fold
+to, the text is split as written, and only its distinct tokens are folded. That is exact except for the few characters
+that fold to a mixture, such as `½`, or by their context, as `Σ` does: a document with one of those is folded first.
+"""
+
+import re
+import unicodedata
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ..data.patterns import detect
+from .rules import TokenRules
+
+LETTER, DIGIT, MARK, ALONE, APOSTROPHE, POINT, BREAK, SPACE = (1 << bit for bit in range(8))
+CODE_POINTS = 0x110000
+
+CURLY_APOSTROPHES = "’‘ʼ‛"
+# With the stops of Chinese and Japanese, Indic scripts, and Arabic script.
+_BREAKS = ".!?;:。।॥؟؛۔"
+_CLASS = r"\\[wdS]|\\p\{[\w=]+\}|\[\^?(?:[^\[\]\\]|\\.)+\]"
+_RUN_OF_ONE_CLASS = re.compile(rf"({_CLASS})(?:\+|\{{([1-9]\d{{0,3}}),\}})")
+
+
+def fold(texts: pl.Series, rules: TokenRules) -> pl.Series:
+    """The texts as the tokenizer sees them. Folding twice changes nothing more."""
+    if not rules.normalizes:
+        return texts.str.to_lowercase() if rules.lower else texts
+    beyond_ascii = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+    normal = texts.gather(beyond_ascii).str.normalize("NFKC")
+    if rules.lower:
+        # A small letter may have a composed form that its capital lacks.
+        normal = normal.str.to_lowercase().str.normalize("NFKC")
+    normal = normal.str.replace_all(f"[{CURLY_APOSTROPHES}]", "'")
+    return (texts.str.to_lowercase() if rules.lower else texts.clone()).scatter(beyond_ascii, normal)
+
+
+def shortest_run(rules: TokenRules) -> int | None:
+    """The fewest characters in a token, or None if the pattern is more than a run of one class, like `[a-z]+`."""
+    if rules.pattern is None:
+        return 2 if rules.preset == "sklearn" else 1
+    run = _RUN_OF_ONE_CLASS.fullmatch(rules.pattern)
+    return int(run[2] or 1) if run else None
+
+
+def classify(points: NDArray[np.intp], rules: TokenRules) -> tuple[NDArray[np.uint8], list[str]]:
+    """A table of classes by code point, right for `points`, and the characters among them that no class fits."""
+    written = [chr(point) for point in points]
+    images = fold(pl.Series(written, dtype=pl.String), rules).to_list()
+    plain = _plain_classes(sorted({character for image in images for character in image}), rules)
+    classes, unfit = np.zeros(CODE_POINTS, np.uint8), []
+    for character, image in zip(written, images, strict=True):
+        found = plain[image] if len(image) == 1 else _joint_class([plain[part] for part in image], rules)
+        if found is None or (character == "Σ" and rules.lower):
+            unfit.append(character)
+        else:
+            classes[ord(character)] = found
+    return classes, unfit
+
+
+def _joint_class(parts: list[int], rules: TokenRules) -> int | None:
+    if not rules.normalizes:
+        return None
+    if set(parts) in ({DIGIT}, {MARK}) or (parts[0] == LETTER and set(parts) <= {LETTER, MARK}):
+        return parts[0]
+    if all(part & BREAK for part in parts):
+        return BREAK
+    return None
+
+
+def _plain_classes(characters: list[str], rules: TokenRules) -> dict[str, int]:
+    """The classes of characters that are folded already."""
+    series = pl.Series(characters, dtype=pl.String)
+    if rules.pattern is not None:
+        run = _RUN_OF_ONE_CLASS.fullmatch(rules.pattern)
+        within = [LETTER * bool(found) for found in (detect(series, run[1]) if run else [False] * len(series))]
+    elif rules.preset == "sklearn":
+        within = [LETTER * (character.isalnum() or character == "_") for character in characters]
+    elif rules.preset == "whitespace":
+        within = [LETTER * (not character.isspace()) for character in characters]
+    else:
+        within = list(map(_class_in_words, characters, series.str.contains(r"\p{Script=Han}")))
+    return {
+        character: inside | BREAK * (character in _BREAKS) | SPACE * character.isspace()
+        for character, inside in zip(characters, within, strict=True)
+    }
+
+
+def _class_in_words(character: str, is_han: bool) -> int:
+    category = unicodedata.category(character)[0]
+    if is_han and category in "LN":
+        return ALONE
+    by_character = {"'": APOSTROPHE, ".": POINT, ",": POINT}
+    return {"L": LETTER, "N": DIGIT, "M": MARK}.get(category) or by_character.get(character, 0)
