@@ -59,6 +59,9 @@ class Solver:
         self._lengths = np.zeros(len(self._penalised))
         self._lengths[filled] = np.sqrt(np.add.reduceat(np.square(self._columns.values), starts[filled]))
 
+    def penalised_lengths(self) -> Floats:
+        return self._lengths[1:-1][self._penalised[1:-1] > 0]
+
     def strongest(self, outcome: Floats) -> float:
         """The strength from which the lasso keeps no penalised column."""
         return _Walk(self, outcome).strongest

@@ -1,0 +1,178 @@
+"""Cross-validate a learner, choose its penalty, and fit the model that is kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from ...data.shards import Map, map_in_turn
+from ...errors import DataError
+from ...represent.weighting import Weighting
+from ...validate.metrics import placements
+from .design import Design, Predictors, Rows, learn_design
+from .folds import Fold
+from .learners import Learner, Link, Trainer, scores_of
+from .path import CLOSE, EXACT, Path
+from .quadratic import Floats
+
+
+@dataclass(frozen=True)
+class Task:
+    """What to learn. `rows` are the training rows' places in `predictors`; `outcome` has a number or code for each."""
+
+    predictors: Predictors
+    weightings: tuple[Weighting, ...]
+    rows: Rows
+    outcome: Floats
+    classes: tuple[str, ...]
+    learner: Learner
+    metric: str = "deviance"
+
+    @property
+    def link(self) -> Link:
+        return self.learner.link(len(self.classes))
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`weights` has a column for a number or for the later of two classes, and otherwise one for each class."""
+
+    design: Design
+    weights: sparse.csc_array
+    intercepts: Floats
+    link: Link
+    converged: bool
+
+    def scores(self, predictors: Predictors, rows: Rows) -> Floats:
+        """A column for a number, or one for each class."""
+        return scores_of(self.design.combine(predictors, rows, self.weights) + self.intercepts, self.link)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The metric's mean over the folds at each penalty, the strongest first."""
+
+    penalties: Floats
+    means: Floats
+    standard_errors: Floats
+    chosen: int
+    unconverged: int
+
+
+@dataclass(frozen=True)
+class Training:
+    """`spreads` are the standard deviations of the final fit's features."""
+
+    final: Fitted
+    by_fold: tuple[Fitted, ...]
+    curve: Curve
+    spreads: Floats
+
+
+@dataclass(frozen=True)
+class _Paths:
+    design: Design
+    paths: list[Path]
+    link: Link
+
+    def at(self, penalty: int) -> Fitted:
+        weights = sparse.hstack([path.weights[:, penalty : penalty + 1] for path in self.paths], format="csc")
+        intercepts = np.array([path.intercepts[penalty] for path in self.paths])
+        return Fitted(self.design, weights, intercepts, self.link, all(path.converged[penalty] for path in self.paths))
+
+
+def train(task: Task, folds: Sequence[Fold], weigh_folds: bool = True, map_folds: Map = map_in_turn) -> Training:
+    """`weigh_folds` averages the metric by the folds' sizes, as glmnet does, and not plainly, as scikit-learn does."""
+    design, trainer, spreads = _prepare(task, np.arange(len(task.rows)))
+    _check_folds(task, folds)
+    penalties = _candidates(task.learner, trainer)
+    results = map_folds(partial(_cross_validate, task, penalties), folds)
+    sizes = np.array([len(fold.predicts) if weigh_folds else 1 for fold in folds])
+    means, standard_errors = _average(np.array([values for _, values in results]), sizes)
+    losses = means if task.metric == "deviance" else -means
+    chosen = int(np.flatnonzero(losses <= losses.min() + 1e-12 * abs(losses.min()))[0])
+    converged = np.all([path.converged for paths, _ in results for path in paths.paths], axis=0)
+    curve = Curve(penalties, means, standard_errors, chosen, int((~converged).sum()))
+    final = _Paths(design, trainer.fit(penalties[chosen : chosen + 1], EXACT), task.link).at(0)
+    return Training(final, tuple(paths.at(chosen) for paths, _ in results), curve, spreads)
+
+
+def _prepare(task: Task, learns: Rows, with_spreads: bool = True) -> tuple[Design, Trainer, Floats]:
+    rows = task.rows[learns]
+    design = learn_design(task.predictors, task.weightings, rows, task.learner.has_baseline)
+    matrix = design.matrix(task.predictors, rows)
+    trainer = Trainer(task.learner, matrix, design.unpenalised, task.outcome[learns], len(task.classes))
+    return design, trainer, _spreads(matrix) if with_spreads else np.empty(0)
+
+
+def _spreads(matrix: sparse.csr_array) -> Floats:
+    shares = np.full(matrix.shape[0], 1 / matrix.shape[0])
+    squared = sparse.csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
+    spreads: Floats = np.sqrt(np.maximum(shares @ squared - np.square(shares @ matrix), 0))
+    return spreads
+
+
+def _candidates(learner: Learner, trainer: Trainer) -> Floats:
+    if learner.penalties:
+        return np.array(learner.penalties)
+    return trainer.default_lambdas() if learner.method == "penalised" else np.zeros(1)
+
+
+def _check_folds(task: Task, folds: Sequence[Fold]) -> None:
+    for fold in folds:
+        counts = (
+            np.bincount(task.outcome[fold.learns].astype(np.int64), minlength=len(task.classes)) if task.classes else []
+        )
+        absent = [name for name, count in zip(task.classes, counts, strict=True) if not count]
+        if absent or not len(fold.learns):
+            raise DataError(
+                f"a fold of the cross-validation has no row {'of one class ' if absent else ''}to learn from",
+                "each class must occur in several groups, and with `time` in the first period; "
+                "merge or drop a rare class, or change `group` or `folds` in `cv()`",
+                f"the class is `{absent[0]}`" if absent else "",
+            )
+
+
+def _cross_validate(task: Task, penalties: Floats, fold: Fold) -> tuple[_Paths, Floats]:
+    design, trainer, _ = _prepare(task, fold.learns, with_spreads=False)
+    # A lone penalty costs so little that its predictions may as well be exact.
+    paths = trainer.fit(penalties, CLOSE if len(penalties) > 1 else EXACT)
+    del trainer
+    weights = sparse.hstack([path.weights for path in paths], format="csc")
+    sums = design.combine(task.predictors, task.rows[fold.predicts], weights)
+    sums += np.concatenate([path.intercepts for path in paths])
+    scores = scores_of(sums.reshape(len(sums), len(paths), -1).transpose(0, 2, 1), task.link)
+    return _Paths(design, paths, task.link), _measure(task.metric, scores, task.outcome[fold.predicts])
+
+
+def _measure(metric: str, scores: Floats, outcome: Floats) -> Floats:
+    """One value per penalty, from scores that are rows × penalties × classes."""
+    values: Floats
+    codes = outcome.astype(np.int64) if scores.shape[2] > 1 else None
+    if codes is None:
+        values = np.square(scores[:, :, 0] - outcome[:, None]).mean(axis=0)
+    elif metric == "deviance":
+        values = -2 * np.log(np.maximum(scores[np.arange(len(codes)), :, codes], 1e-15)).mean(axis=0)
+    elif metric == "accuracy":
+        values = (scores.argmax(axis=2) == codes[:, None]).mean(axis=0)
+    else:
+        present = np.unique(codes)
+        areas = [
+            [placements(own, codes == code)[codes == code].mean() for own in scores[:, :, code].T]
+            for code in (present[1:] if scores.shape[2] == 2 else present)
+            if len(present) > 1
+        ]
+        values = np.mean(areas, axis=0) if areas else np.full(scores.shape[1], np.nan)
+    return values
+
+
+def _average(values: Floats, sizes: Rows) -> tuple[Floats, Floats]:
+    """The mean over the folds that have a value, and its standard error."""
+    defined = ~np.isnan(values).any(axis=1)
+    if not defined.any():
+        raise DataError("no fold has two classes, so there is no `auc`", 'use `metric = "deviance"`, or fewer `folds`')
+    means = np.average(values[defined], axis=0, weights=sizes[defined])
+    variances = np.average(np.square(values[defined] - means), axis=0, weights=sizes[defined])
+    return means, np.sqrt(variances / (defined.sum() - 1 or np.nan))

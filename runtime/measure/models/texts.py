@@ -1,0 +1,34 @@
+"""What a model needs to know of its texts besides their counts: which are equal, and which give the outcome away."""
+
+import numpy as np
+import polars as pl
+import xxhash
+from numpy.typing import NDArray
+
+from .design import is_categorical, labels_of
+
+_NUMBER = r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?"
+
+
+def hash_texts(texts: pl.Series) -> NDArray[np.uint64]:
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, texts.cast(pl.Binary)), np.uint64, len(texts))
+
+
+def count_spelled_out(piece: pl.DataFrame) -> int:
+    """In how many rows the text, the first column, has the second column's value as a whole number or whole words."""
+    texts, values = piece.to_series(0).cast(pl.String), piece.to_series(1)
+    if not is_categorical(values) and values.dtype.is_numeric():
+        found = pl.DataFrame({"number": texts.str.extract_all(_NUMBER), "value": values.cast(pl.Float64).abs()})
+        numbers = found.with_row_index("row").explode("number")
+        same = pl.col("number").str.replace_all(",", "", literal=True).cast(pl.Float64) == pl.col("value")
+        return numbers.filter(same)["row"].n_unique()
+    count = 0
+    for (label,), rows in pl.DataFrame({"text": texts, "label": labels_of(values)}).group_by("label"):
+        if label and label.strip():
+            count += int(rows["text"].str.contains(_as_whole_words(label)).sum())
+    return count
+
+
+def _as_whole_words(label: str) -> str:
+    # The class 2 is not spelled out by 2.5, nor by 1,2.
+    return rf"(?i)(?:^|[^\pL\pN.,]|\PN[.,]){pl.escape_regex(label)}(?:$|[^\pL\pN.,]|[.,](?:$|\PN))"
