@@ -1,0 +1,85 @@
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reference_text import awkward_texts, old_characters, tokens_of
+
+from textspec.runtime.represent import interning
+from textspec.runtime.represent.rules import TokenRules
+from textspec.runtime.represent.tokens import tokenize
+
+PATTERNS = [
+    "[a-z]+",
+    r"\p{L}{3,}",
+    "[^ .]+",
+    "[a-zσς]*",
+    r"[a-z]+(?:[ '][a-z]+)?",
+    r"(?<![a-z])[a-z]{2}",
+    "[A-Z][a-z]+",
+]
+split_rules = st.builds(
+    TokenRules,
+    preset=st.sampled_from(["words", "words", "sklearn", "whitespace"]),
+    pattern=st.sampled_from([None] * 10 + PATTERNS),
+    lower=st.booleans(),
+)
+
+
+def split_rows(texts, rules):
+    tokens = tokenize(pl.Series(texts, dtype=pl.String), rules)
+    every = list(zip(tokens.types.gather(tokens.ids), tokens.breaks().tolist(), strict=True))
+    return [every[start:end] for start, end in zip(tokens.row_starts, tokens.row_starts[1:], strict=False)]
+
+
+def words(text, **rules):
+    return [word for word, _ in split_rows([text], TokenRules(**rules))[0]]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(awkward_texts, max_size=6), split_rules)
+def test_tokens_and_breaks_equal_the_reference(texts, rules):
+    assert split_rows(texts, rules) == [tokens_of(text, rules) for text in texts]
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.text(old_characters, max_size=12), max_size=6), split_rules)
+def test_any_characters_split_as_the_reference_does(texts, rules):
+    assert split_rows(texts, rules) == [tokens_of(text, rules) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Don’t HIKE 2.5% ﬁrst, 'twas 1,000.", ["don't", "hike", "2.5", "first", "twas", "1,000"]),
+        ("long-run U.S. x_y", ["long", "run", "u", "s", "x", "y"]),
+        ("cafe\u0301 ΟΔΟΣ", ["café", "οδος"]),
+        ("日本語です", ["日", "本", "語", "です"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("love ❤\ufe0f it", ["love", "it"]),
+    ],
+)
+def test_the_default_tokens(text, expected):
+    assert words(text) == expected
+
+
+def test_a_pattern_sees_the_text_without_nfkc():
+    assert words("ﬁrst Café", pattern="[a-z]+") == ["rst", "caf"]
+
+
+def test_a_token_never_runs_into_the_next_text():
+    rows = split_rows(["ab", "cd", "", None, "2.", "5", "it'", "s"], TokenRules())
+    assert [[word for word, _ in row] for row in rows] == [["ab"], ["cd"], [], [], ["2"], ["5"], ["it"], ["s"]]
+
+
+def test_the_texts_given_are_left_alone():
+    texts = pl.Series(["ΟΔΟΣ ½ ﬁ"])
+    tokenize(texts, TokenRules(lower=False))
+    assert texts.to_list() == ["ΟΔΟΣ ½ ﬁ"]
+
+
+def test_types_keep_their_numbers_when_the_table_grows(monkeypatch):
+    monkeypatch.setattr(interning, "_FIRST_BITS", 2)
+    written = [f"{'w' * (number % 40)}{number % 1500}" for number in range(9000)]
+    tokens = tokenize(pl.Series([" ".join(written)]), TokenRules())
+    assert tokens.types.gather(tokens.ids).to_list() == written
+    assert len(tokens.types) == len(set(written))
