@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from .decoding import MAX_RECORD_CHARACTERS, text_blocks
@@ -22,7 +22,8 @@ class Layout:
     titles: list[list[str]]
     # The number of the header's last line, counted from 1.
     header_line: int
-    fitting_records: int
+    # Records with as many cells as the header, less the others.
+    fit: int
 
 
 def find_layout(path: Path, options: ReadOptions) -> Layout:
@@ -34,7 +35,7 @@ def find_layout(path: Path, options: ReadOptions) -> Layout:
     separators = options.delim or _SEPARATORS
     layouts = [layout for separator in separators if (layout := _table_layout(head, separator, options))]
     if layouts:
-        return max(layouts, key=lambda layout: (layout.fitting_records, -layout.header_line, len(layout.header)))
+        return max(layouts, key=lambda layout: (layout.fit, -layout.header_line, len(layout.header)))
     # One column, or rows so ragged that reading them will say so.
     separator = options.delim or ("\t" if ".tsv" in path.name.lower() else ",")
     records, last_lines = _records(head, separator, options)
@@ -65,10 +66,10 @@ def _table_layout(head: list[str], separator: str, options: ReadOptions) -> Layo
     titles, header = records[:number], records[number]
     below = [cells for cells in records[number + 1 :] if any(map(has_value, cells))]
     fitting = sum(len(cells) == len(header) for cells in below)
-    titled = any(map(has_value, chain.from_iterable(titles)))
-    if titled and (options.skip is not None or 2 * fitting <= len(below)):
+    title_count = sum(any(map(has_value, cells)) for cells in titles)
+    if title_count and (options.skip is not None or 2 * fitting <= len(below)):
         return None
-    return Layout(separator, header, titles, last_lines[number], fitting)
+    return Layout(separator, header, titles, last_lines[number], 2 * fitting - len(below) - title_count)
 
 
 def _records(head: list[str], separator: str, options: ReadOptions) -> tuple[list[list[str]], list[int]]:

@@ -92,7 +92,8 @@ class _DelimitedFile:
 
         if self.spaced:
             block = self.padding.sub(r"\1", block)
-        raw = block.encode()
+        # The blank line keeps Arrow from taking a first character of U+FEFF for a byte-order mark.
+        raw = b"\n" + block.encode()
         blank = self.layout.separator + " \t"
         try:
             table = pyarrow.csv.read_csv(

@@ -45,7 +45,7 @@ def read_dictionary(
         entries += [entry._replace(key=prefix + entry.key) for entry in parsed.entries]
         declared += [prefix + key for key in parsed.keys]
     rows = [(entry.term, _key_name(entry.key), entry.weight) for entry in entries]
-    every_key = list(dict.fromkeys([*map(_key_name, declared), *(key for _, key, _ in rows)]))
+    every_key = list(dict.fromkeys([*map(_key_name, dict.fromkeys(declared)), *(key for _, key, _ in rows)]))
     if keys:
         wanted = list(dict.fromkeys(key.lower() for key in keys))
         rows = [row for key in wanted for row in _under(key, rows, every_key)]

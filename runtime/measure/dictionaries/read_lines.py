@@ -90,30 +90,38 @@ def _liwc_entries(line: str, number: int, categories: dict[int, tuple[str, ...]]
 
 
 def parse_wordstat(text: str, path: Path) -> Parsed:
-    """A line with others indented under it is a category. Any other indented line is an entry."""
-    lines = [(number, line, _indent(line)) for number, line in filled_lines(text)]
+    leaves = list(_wordstat_leaves(text, path))
+    weighted = {key for key, _, weight in leaves if weight is not None}
     parsed = Parsed()
+    for key, name, weight in leaves:
+        # A line with no weight is a category without entries, unless it stands among entries or no line has a weight.
+        if key and (key in weighted or not weighted):
+            parsed.entries.append(Entry(name.replace("_", " "), key, 1.0 if weight is None else weight))
+            parsed.keys.append(key)
+        else:
+            parsed.keys.append((*key, name))
+    return parsed
+
+
+def _wordstat_leaves(text: str, path: Path) -> Iterator[tuple[tuple[str, ...], str, float | None]]:
+    """The categories above, the name and the weight of each line that has no others indented under it."""
+    lines = [(number, line, _indent(line)) for number, line in filled_lines(text)]
     parents: list[tuple[int, str]] = []
     for position, (number, line, indent) in enumerate(lines):
         while parents and parents[-1][0] >= indent:
             parents.pop()
-        key = tuple(name for _, name in parents)
         name, weight = _split_weight(line, number, path)
-        has_children = position + 1 < len(lines) and lines[position + 1][2] > indent
-        if has_children and (weight is not None or len(parents) >= MAX_KEY_DEPTH):
-            below, too_deep, _ = lines[position + 1]
-            raise malformed(path, below, too_deep, "is indented under an entry, or too deeply", _WORDSTAT_HINT)
-        if has_children:
+        if position + 1 < len(lines) and lines[position + 1][2] > indent:
+            if weight is not None or len(parents) >= MAX_KEY_DEPTH:
+                below, too_deep, _ = lines[position + 1]
+                raise malformed(path, below, too_deep, "is indented under an entry, or too deeply", _WORDSTAT_HINT)
             parents.append((indent, name))
-        elif not parents and weight is None:
-            parsed.keys.append((name,))
-        elif not parents:
+        elif weight is not None and not parents:
             raise malformed(path, number, line, "is an entry under no category", _WORDSTAT_HINT)
-        elif name.startswith("@"):
+        elif name.startswith("@") and "[" in name:
             raise malformed(path, number, line, "is a proximity rule", "Remove it, and see `near` in `score()`.")
         else:
-            parsed.entries.append(Entry(name.replace("_", " "), key, 1.0 if weight is None else weight))
-    return parsed
+            yield tuple(parent for _, parent in parents), name, weight
 
 
 def _indent(line: str) -> int:

@@ -91,7 +91,7 @@ def _parse_word_list(rows: list[_Row], path: Path) -> Parsed:
 
 
 def _weighted_entries(rows: list[_Row], path: Path) -> Iterator[Entry]:
-    """Rows with no header: a word and its weight (VADER adds more, which is not used), or a word, a key and a weight."""
+    """Rows with no header: a word and its weight (VADER adds more, not used here), or a word, a key and a weight."""
     has_key = sum(len(cells) == 3 and as_weight(cells[1]) is None for _, cells in rows) * 2 > len(rows)
     width = len(rows[0][1])
     for number, cells in rows:

@@ -1,0 +1,182 @@
+import datetime
+import decimal
+import json
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+
+from textspec.runtime.data.files import json_lines, workbook
+from textspec.runtime.data.files.html import html_to_text
+from textspec.runtime.data.table import ROW_ID
+from textspec.runtime.errors import DataError
+
+DAY = datetime.date(2020, 3, 15)
+
+
+def test_parquet_keeps_its_types(read_files, tmp_path):
+    pl.DataFrame(
+        {
+            "code": ["12", None],
+            "small": pl.Series([1, None], dtype=pl.Int8),
+            "wide": pl.Series([2**64 - 1, 1], dtype=pl.UInt64),
+            "money": [decimal.Decimal("1.50"), None],
+            "ratio": [float("nan"), 0.5],
+            "party": pl.Series(["D", "R"], dtype=pl.Categorical),
+            "day": [DAY, None],
+            "tags": [["a", "b"], None],
+            "user": [{"name": "x"}, None],
+        }
+    ).write_parquet(tmp_path / "a.parquet", row_group_size=1)
+    assert read_files({"a.parquet": None}) == {
+        "code": ["12", None],
+        "small": [1, None],
+        "wide": [str(2**64 - 1), "1"],
+        "money": [1.5, None],
+        "ratio": [None, 0.5],
+        "party": ["D", "R"],
+        "day": [DAY, None],
+        "tags": ['["a","b"]', None],
+        "user.name": ["x", None],
+    }
+    assert read_files({"a.parquet": None}, text="small")["small"] == ["1", ""]
+
+
+def test_json_lines(read_files):
+    lines = [
+        '{"id": 12345678901234567890123, "text": "half \\ud83d", "x": NaN, "user": {"ok": true}, "tags": [1.10, "é"]}',
+        "",
+        '{"id": 2, "x": 2.5, "user": {"ok": null}}',
+    ]
+    assert read_files({"a.jsonl": "\r\n".join(lines)}, text="text") == {
+        "id": ["12345678901234567890123", "2"],
+        "text": ["half �", ""],
+        "x": [None, 2.5],
+        "user.ok": [True, None],
+        "tags": ['[1.10,"é"]', None],
+    }
+
+
+def test_a_key_that_first_comes_late_is_kept(read_files, monkeypatch):
+    monkeypatch.setattr(json_lines, "_HEAD_CHARACTERS", 4)
+    lines = [{"a": 1}, {"a": 2}, {"a": 3, "late": 7}]
+    assert read_files({"a.jsonl": "\n".join(map(json.dumps, lines))}) == {"a": [1, 2, 3], "late": [None, None, 7]}
+
+
+@pytest.mark.parametrize("line", ['{"a": ', "[1]", '{"a": 1, "a": 2}', '{"a": ' * 100_000], ids=lambda line: line[:9])
+def test_a_broken_json_line_is_named(read_files, line):
+    with pytest.raises(DataError) as raised:
+        read_files({"a.jsonl": '{"a": 1}\n' + line})
+    assert raised.value.evidence.startswith("Line 2 ")
+
+
+@pytest.fixture
+def book(tmp_path):
+    book = openpyxl.Workbook()
+    noon = datetime.datetime(2020, 3, 15, 12)
+    for row in [
+        ["Coded in March"],
+        [],
+        ["id", "x", "mixed", "day", "time", "ok", 2020],
+        ["007", 1e-12, 0.123456789012345, DAY, noon, True, 1],
+        [],
+        ["NA", 2, "NULL", None, DAY, False, "2"],
+    ]:
+        book.active.append(row)
+    book.create_sheet("notes").append(["only"])
+    book.save(tmp_path / "a.xlsx")
+    return {"a.xlsx": None}
+
+
+def test_a_workbook_loses_no_digit(read_files, book):
+    assert read_files(book) == {
+        "id": ["007", "NA"],
+        "x": [1e-12, 2],
+        "mixed": ["0.123456789012345", "NULL"],
+        "day": [DAY, None],
+        "time": [datetime.datetime(2020, 3, 15, 12), datetime.datetime(2020, 3, 15)],
+        "ok": [True, False],
+        "2020": [1, 2],
+    }
+    assert any("2 sheets" in note for note in read_files.notes)
+
+
+def test_choosing_a_sheet(read_files, book, monkeypatch):
+    assert read_files(book, sheet="notes") == read_files(book, sheet=2) == {"only": []}
+    assert read_files(book, skip=2)["id"] == ["007", "NA"]
+    with pytest.raises(DataError, match='"notes"'):
+        read_files(book, sheet=3)
+    monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", 1000)
+    with pytest.raises(DataError, match="unpacks to over"):
+        read_files(book)
+
+
+def test_stata(read_files, tmp_path):
+    frame = pd.DataFrame(
+        {
+            "code": ["12", ""],
+            "n": [1, 2],
+            "x": [0.1 + 0.2, None],
+            "vote": [1, 9],
+            "day": pd.to_datetime([DAY, None]),
+            "text": ["é" * 3000, "b"],
+        }
+    )
+    options = {"write_index": False, "version": 118, "convert_dates": {"day": "td"}}
+    frame.to_stata(tmp_path / "a.dta", value_labels={"vote": {1: "yes"}}, **options)
+    assert read_files({"a.dta": None}) == {
+        "code": ["12", None],
+        "n": [1, 2],
+        "x": [0.1 + 0.2, None],
+        "vote": ["yes", "9"],
+        "day": [DAY, None],
+        "text": ["é" * 3000, "b"],
+    }
+    frame[["n"]].head(0).to_stata(tmp_path / "b.dta", write_index=False)
+    assert read_files({"b.dta": None}) == {"n": []}
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.xlsx", "a.dta", "a.csv.gz", "a.jsonl", "a.pdf"])
+@pytest.mark.parametrize("content", ["", "<html>Not found</html>"])
+def test_another_kind_of_file_is_refused_by_name(read_files, name, content):
+    with pytest.raises(DataError, match=name):
+        read_files({name: content})
+
+
+@pytest.mark.parametrize("shard_bytes", [32_000_000, 10])
+def test_files_with_different_columns_and_types(read_files, tmp_path, shard_bytes):
+    pl.DataFrame({"x": [2.5], "code": [7], "day": [DAY]}).write_parquet(tmp_path / "b.parquet")
+    files = {"a.csv": "code,x\n007,1\n", "b.parquet": None}
+    assert read_files(files, label_column="from", shard_bytes=shard_bytes) == {
+        "from": ["a.csv", "b.parquet"],
+        "code": ["007", "7"],
+        "x": [1, 2.5],
+        "day": [None, DAY],
+    }
+    assert read_files.notes == ["a.csv lacks `day`, which other files have. Its rows have NA there."]
+    assert not read_files.table.frame.select(ROW_ID).is_duplicated().any()
+
+
+def test_every_file_of_a_corpus_needs_the_text(read_files):
+    with pytest.raises(DataError, match=r"b\.csv has no column `text`"):
+        read_files({"a.csv": "id,text\n1,a\n", "b.csv": "id,body\n2,b\n"}, text="text")
+
+
+def test_the_label_takes_no_column_of_the_file(read_files):
+    with pytest.raises(DataError, match="already a column `id`"):
+        read_files({"a.csv": "id,text\n1,a\n"}, label_column="id")
+
+
+def test_documents(read_files):
+    files = {"007.txt": "\ufeffone\r\n\r\ntwo", "a.b.TXT": "", "c.html": "<p>R&amp;<b>D</b><script>x()</script><p>next"}
+    assert read_files(files, text="text") == {"doc_id": ["007", "a.b", "c"], "text": ["one\n\ntwo", "", "R&D\n\nnext"]}
+    assert not read_files.table.frame.select(ROW_ID).is_duplicated().any()
+    with pytest.raises(DataError, match=r"d\.txt is not valid"):
+        read_files({"d.txt": b"caf\xe9"}, text="text")
+    with pytest.raises(DataError, match="can't read both"):
+        read_files({"d.txt": "a", "e.csv": "text\na"}, text="text")
+
+
+def test_unclosed_tags_lose_no_text():
+    assert html_to_text("<font>" * 1000 + "deep") == "deep"
