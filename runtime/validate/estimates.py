@@ -54,8 +54,8 @@ class Estimate:
         """The p-value for the claim "metric OPERATOR bound", where the operator is ">", "<" or "!="."""
         if math.isnan(self.value) or math.isnan(self.error):
             raise DataError(
-                f"`{self.metric}` has no interval in {_place(self.sample, self.group)}, so it can't be tested.",
-                "Name a metric that has `low` and `high` in results.csv. One row or one cluster gives none.",
+                f"`{self.metric}` has no interval in {_place(self.sample, self.group)}, so it can't be tested",
+                "name a metric that has `low` and `high` in results.csv; one row or one cluster gives none",
             )
         distance, error = self._distance_from(bound)
         if distance == 0 and error == 0:
@@ -90,22 +90,22 @@ class Estimates:
         in_sample = [row for row in self.rows if row.sample == sample]
         if not in_sample:
             raise DataError(
-                f"The sample `{sample}` has no rows with both an estimate and a truth.",
-                "Check the condition of holdout() and the filters after it.",
+                f"the sample `{sample}` has no rows with both an estimate and a truth",
+                "check the condition of holdout() and the filters after it",
             )
         named = [row for row in in_sample if row.metric == metric]
         if not named:
             metrics = ", ".join(dict.fromkeys(row.metric for row in in_sample))
-            raise DataError(f"There is no metric `{metric}` in the sample `{sample}`.", "", f"It has: {metrics}.")
+            raise DataError(f"there is no metric `{metric}` in the sample `{sample}`", "", f"it has: {metrics}")
         wanted = dict(group or {})
         for row in named:
             if dict(row.group) == wanted or (not wanted and len(named) == 1):
                 return row
         groups = "; ".join(_spell(row.group) or "no group" for row in named[:20])
         raise DataError(
-            f"`{metric}` is not reported for {_place(sample, tuple(wanted.items()))}.",
-            'Pick one row with `group`, as results.csv spells it: group = c(class = "hawkish").',
-            f"It is reported for: {groups}.",
+            f"`{metric}` is not reported for {_place(sample, tuple(wanted.items()))}",
+            'pick one row with `group`, as results.csv spells it: group = c(class = "hawkish")',
+            f"it is reported for: {groups}",
         )
 
     def p_value(
