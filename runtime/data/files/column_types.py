@@ -12,6 +12,7 @@ _WHOLE = r"^[+-]?[0-9]+$"
 _NUMBER = r"^[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity|nan))$"
 _LEADING_ZERO = r"^[+-]?0[0-9]"
 _THOUSANDS_POINTS = r"^[+-]?(?:0|[1-9][0-9]{0,2}(?:\.[0-9]{3})*)$"
+_DRESSED_NUMBER = r"^[\p{Sc}\s(+−-]*\d[\d.,'\s]*[\p{Sc}%)\s-]*$"
 _LOGICAL = r"^(?i:true|false)$"
 # From here on a double no longer holds every whole number.
 EXACT_WHOLE_LIMIT = 2**53
@@ -51,25 +52,37 @@ def type_column(text: pl.Series, decimal: DecimalMark = ".") -> pl.Series:
 
 def why_still_text(text: pl.Series, decimal: DecimalMark = ".") -> str | None:
     """A sentence for a column that `type_column` left as text, if that may come as a surprise."""
-    present = text.filter(~is_missing(text))
-    if _reads_both_ways(present.str.strip_chars(), decimal):
+    name, written = text.name, text.filter(~is_missing(text))
+    present = written.str.strip_chars()
+    if _reads_both_ways(present, decimal):
         value = present.filter(present.str.contains(".", literal=True))[0]
         return (
-            f'`{text.name}` stays text, since the point in "{value}" may mark decimals or thousands. '
+            f'`{name}` stays text, since the point in "{value}" may mark decimals or thousands. '
             'If it marks decimals, say `decimal = "."`.'
         )
     others = present.filter(parse_numbers(present, decimal).is_null())
     numeric_count = len(present) - len(others)
+    # 31.01.2024 is a date.
+    if len(others) and (others.str.contains(_DRESSED_NUMBER) & ~others.str.contains(r"\.\d\d?\.")).all():
+        return (
+            f'`{name}` stays text, since "{others[0][:_SHOWN_CHARACTERS]}" is not a plain number. Give `decimal = ","` '
+            "for a decimal comma; take other marks out with `str_remove_all()`, and then use `as.numeric()`."
+        )
     if len(others) and numeric_count >= len(others):
         value = others[0][:_SHOWN_CHARACTERS]
         return (
-            f"`{text.name}` stays text: {numeric_count:,} of its {len(present):,} values are numbers, "
+            f"`{name}` stays text: {numeric_count:,} of its {len(present):,} values are numbers, "
             f'but "{value}" is not. If that marks a missing value, read the file with `na = "{value}"`.'
         )
     if spelled_na := (text == "NA").sum():
         return (
-            f'`{text.name}` is text, so its "NA" in {spelled_na:,} of {len(text):,} rows is text too. '
+            f'`{name}` is text, so its "NA" in {spelled_na:,} of {len(text):,} rows is text too. '
             'If that marks a missing value, read the file with `na = "NA"`.'
+        )
+    if len(padded := written.filter(written != present)) and present.n_unique() < written.n_unique():
+        return (
+            f'Some values of `{name}`, such as "{padded[0][:_SHOWN_CHARACTERS]}", differ from others only by spaces '
+            f"around them. `mutate({name} = str_trim({name}))` makes them the same."
         )
     return None
 

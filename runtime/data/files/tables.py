@@ -1,5 +1,6 @@
 """One table from one or more files."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,7 @@ DOCUMENT_TEXT = "text"
 # A column whose values are longer than this on average is not one of numbers, and need not be loaded to find out.
 _LONGEST_TYPED_BYTES = 64
 _MAX_NOTES = 20
+_TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 _ISO_DAY = r"^\d{4}-\d\d-\d\d$"
 
 
@@ -108,12 +110,16 @@ def _frames(
     yield with_row_ids(pl.DataFrame(schema=schema), "")
     for file, source in zip(request.files, sources, strict=True):
         rows, seen = 0, set(source.columns)
+        last_row: list[tuple[str | None, ...]] = []
         for batch in source.batches(notes):
             seen.update(_with_labels(batch.columns, request))
             conformed = _conformed(batch, types, request)
             labelled = conformed.with_columns(pl.lit(file.label).alias(name) for name in request.labels)
             yield with_row_ids(labelled, file.name, rows)
             rows += batch.height
+            last_row = batch.tail(1).select(pl.col(pl.String)).rows() or last_row
+        if any(_TOTAL.fullmatch(cell or "") for row in last_row for cell in row[:2]):
+            notes.append(f"The last row of {file.name} seems to be a total, and was read as data. `filter()` drops it.")
         if request.text and request.text not in seen:
             raise DataError(
                 f"{file.name} has no column `{request.text}`, which is to be the text.",

@@ -28,9 +28,9 @@ _HINT = (
 
 
 def parse_text_table(text: str, path: Path) -> Parsed:
-    lines = [(number, line) for number, line in filled_lines(text) if not _is_comment(line)]
-    separator = _separator([line for _, line in lines[:_HEAD_LINES]], path)
     is_spreadsheet = path.suffix.lower() in (".csv", ".tsv")
+    lines = [(number, line) for number, line in filled_lines(text) if not _is_comment(line, is_spreadsheet)]
+    separator = _separator([line for _, line in lines[:_HEAD_LINES]], path)
     rows = [(number, _cells(line, separator, is_spreadsheet, number, path)) for number, line in lines]
     return _parse_rows([row for row in rows if any(row[1])], path, is_spreadsheet)
 
@@ -43,16 +43,23 @@ def parse_workbook(path: Path) -> Parsed:
     return _parse_rows(rows, path, is_spreadsheet=True)
 
 
-def _is_comment(line: str) -> bool:
-    """`#metoo` is a word, so a comment needs a space after its `#`."""
-    return line.lstrip().startswith((";", "# ", "##")) or line.strip() == "#"
+def _is_comment(line: str, is_spreadsheet: bool) -> bool:
+    """`#metoo` is a word, `;)` with a weight is an entry, and in a spreadsheet `;` may follow an empty cell."""
+    opening, *cells = line.strip().split("\t")
+    if cells and as_weight(cells[0]) is not None:
+        return False
+    return f"{opening} ".startswith(("; " if is_spreadsheet else ";", "# ", "##"))
 
 
 def _separator(head: list[str], path: Path) -> str:
     """The one that most lines have. In a word list a few entries may hold a comma, but none a tab."""
     counts = {separator: sum(separator in line for line in head) for separator in "\t;|,"}
     separator = max(counts, key=counts.__getitem__)
-    return separator if 2 * counts[separator] > len(head) or (counts[separator] and path.suffix == ".csv") else "\t"
+    return (
+        separator
+        if 2 * counts[separator] > len(head) or (counts[separator] and path.suffix.lower() == ".csv")
+        else "\t"
+    )
 
 
 def _cells(line: str, separator: str, is_spreadsheet: bool, number: int, path: Path) -> list[str]:

@@ -65,6 +65,9 @@ def test_a_point_that_may_mark_thousands_is_not_guessed():
 def test_says_why_numbers_stayed_text():
     assert 'na = "."' in why_still_text(column("1.5", ".", "2"))
     assert 'na = "NA"' in why_still_text(column("hawkish", "NA"))
+    assert '"$1,200"' in why_still_text(column("$1,200", "$950"))
+    assert "str_trim" in why_still_text(column("hawkish", "hawkish "))
+    assert why_still_text(column("31.01.2024")) is why_still_text(column("2024-01-31")) is None
     assert why_still_text(column("007", "008")) is None
     assert why_still_text(column("a", "b", "1")) is None
 

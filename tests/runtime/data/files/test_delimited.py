@@ -56,6 +56,11 @@ def test_nothing_is_lost(read_files):
     }
 
 
+def test_a_row_of_totals_is_pointed_out(read_files):
+    assert read_files({"a.csv": "state,n\nOhio,1\nTotal,1\n\n"})["n"] == [1, 1]
+    assert "seems to be a total" in read_files.notes[0]
+
+
 def test_one_column(read_files):
     assert read_files({"a.csv": 'text\n12\n""\n\n"a, b"\nc; d\n'}, text="text") == {"text": ["12", "", "a, b", "c; d"]}
 

@@ -36,7 +36,10 @@ SAMPLES = {
         '; Notes, a comment\n\nnull\n#metoo\nrate hike \nyes, but\n"so\n',
         [(word, "score", 1) for word in ("null", "#metoo", "rate hike", "yes, but", '"so')],
     ),
-    "weights.txt": ("word\t-2\nno fun\t+3\n", [("word", "score", -2), ("no fun", "score", 3)]),
+    "weights.txt": (
+        "word\t-2\nno fun\t+3\n;)\t1\n",
+        [("word", "score", -2), ("no fun", "score", 3), (";)", "score", 1)],
+    ),
     "spaces.txt": ("bad -2\nno fun 3\n", [("bad", "score", -2), ("no fun", "score", 3)]),
     "emotions.txt": ("gift\tjoy\t1\ngift\tfear\t0\nwar\tfear\t1\n", [("gift", "joy", 1), ("war", "fear", 1)]),
     "weights.csv": ('My list;\nWord;Mean\n"a; b";2,5\nNA;-1\n;\n', [("a; b", "score", 2.5), ("NA", "score", -1)]),
