@@ -2,8 +2,11 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _LONGEST_QUOTED_LINE = 160
 
@@ -22,6 +25,7 @@ class Diagnostic:
     span: Span
     cause: str
     hint: str = ""
+    evidence: str = ""
 
     def render(self, file: str, source: str) -> str:
         """`file:line:column`, the cause, the source line with a caret, and the hint."""
@@ -32,6 +36,7 @@ class Diagnostic:
         indent = self.span.column - 1 - start
         caret = " " * indent + "^" * max(1, min(self.span.length, len(line) - indent))
         parts = [f"{file}:{self.span.line}:{self.span.column}: error: {self.cause}", f"  {line}", f"  {caret}"]
+        parts.extend(f"  {line}" for line in self.evidence.splitlines())
         if self.hint:
             parts.append(f"  hint: {self.hint}")
         return printable("\n".join(parts))
@@ -46,6 +51,26 @@ class StudyError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(f"{d.span.line}:{d.span.column}: {d.cause} {d.hint}".rstrip() for d in self.diagnostics)
+
+
+class TooLarge(StudyError):
+    """Ends the compilation at once."""
+
+
+def gather(attempts: Iterable[Callable[[], T]], errors: Iterable[Diagnostic] = ()) -> list[T]:
+    """Make every attempt, and report all the mistakes together."""
+    found, results, failed = list(errors), [], False
+    for attempt in attempts:
+        try:
+            results.append(attempt())
+        except TooLarge:
+            raise
+        except StudyError as error:
+            found.extend(error.diagnostics)
+            failed = True
+    if failed or found:
+        raise StudyError(*dict.fromkeys(found))
+    return results
 
 
 def mistake(span: Span, cause: str, hint: str = "") -> StudyError:

@@ -237,7 +237,7 @@ class ColumnNames(Kind[tuple[Named[Column], ...]]):
                 for given in node.arguments
                 for inner in self.resolve(given.value, scope, argument)
             )
-        if isinstance(node, Name) and not scope.is_vector(node.name):
+        if isinstance(node, Name) and not scope.is_vector(node):
             return (Named("", Column(node.name, span=node.span)),)
         is_constant = isinstance(node, Name | Scalar) or (isinstance(node, Call) and scope.is_constant(node.function))
         value = scope.value(node) if is_constant else None

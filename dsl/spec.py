@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, TypeVar, dat
 
 from .diagnostics import Span, mistake
 from .expression import Expr
+from .grid import PRIMARY, Cell
 from .shape import Shape, Shapes
-from .syntax import Syntax
-from .values import DataPath, Named, Value, Vector
+from .syntax import Syntax, text_of
+from .values import DataPath, Named, UnreadFormula, Value, Vector
 
 if TYPE_CHECKING:
     from .kinds import Kind
@@ -59,10 +60,14 @@ class Origin:
     span: Span = dataclasses.field(default_factory=Span)
     written: Mapping[str, Syntax] = dataclasses.field(default_factory=dict)
     axes: frozenset[str] = frozenset()
+    # The step that it is the value of, if any; and for a verb that is run on many cells at once, its cell.
     step: str = ""
+    cell: Cell = PRIMARY
 
 
-@dataclass_transform(kw_only_default=True, frozen_default=True, eq_default=False, field_specifiers=(arg, optional, dots))
+@dataclass_transform(
+    kw_only_default=True, frozen_default=True, eq_default=False, field_specifiers=(arg, optional, dots)
+)
 class Spec:
     """A call of a verb with every argument resolved. Two specs that mean the same are equal.
 
@@ -137,6 +142,8 @@ class Node(Spec):
     stops_run: ClassVar[bool] = False
     # What a hypothesis seals when it names this step: every "regression", or each "agreement" on the same data.
     family: ClassVar[Literal["", "regression", "agreement"]] = ""
+    # The columns of its `tidy()` table, if they are known before it runs.
+    tidy_columns: ClassVar[tuple[str, ...]] = ()
 
     def bare_name(self) -> str:
         """Its name as a step, if it stands alone."""
@@ -149,6 +156,10 @@ class Node(Spec):
     def may_wait(self) -> bool:
         """Whether its files may be absent, because the data are not collected yet."""
         return False
+
+    def file_part(self) -> object:
+        """Which part of its files it reads, such as a workbook's sheet. None is the whole."""
+        return None
 
     def files(self) -> list[DataPath]:
         return self.find(DataPath)
@@ -211,8 +222,8 @@ def signature(cls: type[Spec]) -> str:
     return f"{cls.verb}({', '.join(listed)})"
 
 
-def lineage(*roots: Node) -> list[Node]:
-    """These nodes and all that they are computed from, each once, and after its inputs."""
+def lineage(*roots: Node, stop: Callable[[Node], bool] = lambda node: False) -> list[Node]:
+    """These nodes and all that they are computed from, short of `stop`, each once, and after its inputs."""
     ordered: dict[Node, None] = {}
     pending = [(root, False) for root in reversed(roots)]
     while pending:
@@ -221,12 +232,12 @@ def lineage(*roots: Node) -> list[Node]:
             ordered[node] = None
         elif node not in ordered:
             pending.append((node, True))
-            pending.extend((given, False) for given in reversed(node.inputs))
+            pending.extend((given, False) for given in reversed(node.inputs) if not stop(given))
     return list(ordered)
 
 
 def _parts(value: object, enter_settings: bool = True) -> Iterator[object]:
-    if isinstance(value, str | float | int | Vector | Syntax | None):
+    if isinstance(value, str | float | int | Vector | Syntax | UnreadFormula | None):
         return
     yield value
     if isinstance(value, Node | Expr) or (isinstance(value, Spec) and not enter_settings):
@@ -254,6 +265,10 @@ def plain(value: object, refer: Callable[[Spec], Any]) -> Any:
             return refer(value)
         case Expr() | Vector():
             return value.text
+        case Syntax():
+            return text_of(value)
+        case UnreadFormula():
+            return text_of(value.syntax)
         case Named():
             return {value.name: plain(value.value, refer)} if value.name else plain(value.value, refer)
         case DataPath():

@@ -1,0 +1,1 @@
+"""textspec beside its peers. Each module has a `main()`; `python -m benchmarks [NAME...]` runs them."""

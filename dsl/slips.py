@@ -1,0 +1,62 @@
+"""What people type out of habit from R or Python, and what to write instead."""
+
+from collections.abc import Iterable, Iterator
+
+from .constants import OPERATORS
+from .diagnostics import Diagnostic, did_you_mean
+from .syntax import Name, Operation, Scalar, Syntax, is_operation, text_of
+
+_NAMES = {
+    "T": "TRUE", "F": "FALSE", "True": "TRUE", "False": "FALSE", "true": "TRUE", "false": "FALSE", "None": "NULL",
+}  # fmt: skip
+_FUNCTIONS = {
+    "group_by ungroup": "group within the verb, with `.by`: `summarise(n = n(), .by = year)`",
+    "library require source setwd install.packages": "a study loads nothing, and every verb is there: remove this line",
+    "set.seed": "write `study(seed = ...)`",
+    "read.csv read_csv read_tsv read_excel read_dta read_parquet fread readtext": "`read()` reads every format",
+    "write.csv write_csv write_dta": 'write `export(x, "name.csv")`',
+    "print summary head View cat": "`textspec run` prints every step's results",
+    "data.frame data_frame tribble": "write `tibble()`",
+    "lm glm feols feglm felm": "write `regress()`",
+    "glmnet cv.glmnet": "write `model(y ~ ..., learner = lasso())`",
+    "tokens": "write `tokenizer()`, and pass it to `counts()`, `tfidf()` or `score()`",
+    "dfm": "write `dtm(data, counts(tokenizer()))`",
+    "merge": "write `left_join()` or `inner_join()`",
+    "grepl": "write `str_detect(text, pattern)`",
+    "gsub": "write `str_replace_all(text, pattern, replacement)`",
+    "system system2 eval parse": "a study runs no code",
+}
+_OPERATORS = {"%>%": "write `|>`", "&&": "write `&`", "||": "write `|`"}
+
+
+def unknown_function(name: str, known: Iterable[str]) -> str:
+    habit = next((hint for names, hint in _FUNCTIONS.items() if name in names.split()), None)
+    return habit or did_you_mean(name, known, "`textspec help` lists the verbs")
+
+
+def name_slip(node: Name) -> Diagnostic | None:
+    """For a name that is no step. In backticks it is a column, whatever it is called."""
+    if node.name not in _NAMES or node.span.length != len(node.name):
+        return None
+    hint = f"write `{_NAMES[node.name]}`" + (", or `NA` for a missing value" if node.name == "None" else "")
+    return Diagnostic(
+        node.span, f"`{node.name}` has no meaning here", f"{hint}; a column of that name goes in backticks"
+    )
+
+
+def operator_slips(node: Syntax) -> Iterator[Diagnostic]:
+    if not isinstance(node, Operation):
+        return
+    left, right = node.operands[0], node.operands[-1]
+    if node.operator not in OPERATORS and node.operator not in ("(", "~"):
+        hint = _OPERATORS.get(node.operator, "the operators in `%` are `%in%`, `%%` and `%/%`")
+        yield Diagnostic(node.span, f"`{node.operator}` is not part of the language", hint)
+    if node.operator in ("==", "!="):
+        for side, other in ((left, right), (right, left)):
+            if isinstance(side, Scalar) and side.value is None:
+                hint = f"write `{'!' * (node.operator == '!=')}is.na({text_of(other)})`"
+                yield Diagnostic(node.span, "a comparison with NA is always NA", hint)
+    if node.operator == ":" and is_operation(left, "^"):
+        base, exponent = map(text_of, left.children)
+        hint = f"write `{base}^({exponent}:{text_of(right)})`, or else put brackets round the power"
+        yield Diagnostic(node.span, "`^` binds before `:`, so this counts up or down from the power", hint)

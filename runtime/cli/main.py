@@ -1,0 +1,31 @@
+"""The entry point of the `textspec` command."""
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+
+from .app import app
+
+_INTERRUPTED = 130
+
+# Each module of this package adds its commands, and imports what is heavy only when one of them runs.
+for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
+    importlib.import_module(f".{module.name}", __package__)
+
+
+def main() -> None:
+    # The work is spread over textspec's own threads, which those of BLAS would only get in the way of.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except SystemExit as end:
+        if end.code == _INTERRUPTED:
+            print("Interrupted.", file=sys.stderr, flush=True)
+            # A normal exit would wait for a kernel to finish.
+            os._exit(_INTERRUPTED)
+        raise

@@ -1,0 +1,87 @@
+"""Runs every step of a plan in each of its cells, and keeps what the seal lets through."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ...dsl.grid import PRIMARY, Cell
+from ...dsl.plan import Step
+from ...dsl.spec import Node, Output, TableNode
+from ..errors import DataError, RunError
+from ..outcome import Figure
+from .findings import Findings, StepResult
+from .functions import runs
+from .preflight import preflight
+from .run import Run
+
+# Told a step's name, how many of its cells are done, and how many it has.
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(step: str, done: int, cells: int) -> None:
+    pass
+
+
+def execute(run: Run, progress: Progress = no_progress) -> Findings:
+    preflight(run)
+    steps = (step for step in run.plan.steps.values() if step.nodes and not isinstance(step.primary, Output))
+    return Findings(run.plan, [result for step in steps for result in _run_step(run, step, progress)])
+
+
+def write_outputs(run: Run, folder: Path) -> None:
+    for step in run.plan.steps.values():
+        output = step.primary
+        if isinstance(output, Output) and not any(n in run.waiting or run.is_sealed(n) for n in step.nodes.values()):
+            with run.blaming(output):
+                runs.of(output)(step, run, folder)
+
+
+def _run_step(run: Run, step: Step, progress: Progress) -> list[StepResult]:
+    done: list[Cell] = []
+
+    def counted(cell: Cell) -> StepResult:
+        result = result_in(run, step, cell)
+        done.append(cell)
+        progress(step.name, len(done), len(step.nodes))
+        return result
+
+    progress(step.name, 0, len(step.nodes))
+    # The primary cell goes alone: it does the work that the others share, and its failure ends the run.
+    return [counted(PRIMARY), *run.map(counted, list(step.nodes)[1:])]
+
+
+def result_in(run: Run, step: Step, cell: Cell) -> StepResult:
+    root = step.nodes[cell]
+    result = partial(StepResult, step.name, cell)
+    if root in run.waiting:
+        return result("waiting")
+    reports = {}
+    for node in (node for node in step.own_nodes(cell) if _is_run(run, node)):
+        try:
+            reports[node] = run.report(node)
+        except DataError as error:
+            if cell == PRIMARY or node.stops_run or isinstance(error, RunError):
+                error.cause += "" if cell == PRIMARY else f" (in the cell {cell.label})"
+                raise
+            figures = [] if _is_silent(run, root) else [Figure("failed", 1)]
+            return result("failed", figures, failure=" ".join(filter(None, (error.cause + ".", error.evidence))))
+    if _is_silent(run, root):
+        return result("sealed")
+    shown = {node: report for node, report in reports.items() if not _is_silent(run, node)}
+    exhibits = [e for node, report in shown.items() for e in report.exhibits if node == root or e.kind != "table"]
+    return result(
+        "done",
+        reports[root].figures,
+        list(dict.fromkeys(note for report in shown.values() for note in report.notes)),
+        exhibits if cell == PRIMARY else (),
+        [(node.verb, int(shown[node].figures[0].value or 0)) for node in shown if isinstance(node, TableNode)],
+    )
+
+
+def _is_silent(run: Run, node: Node) -> bool:
+    return run.sealed and run.seal.silences(node)
+
+
+def _is_run(run: Run, node: Node) -> bool:
+    """A draft runs sealed estimates and hypotheses, so that their errors surface, but nothing made from them."""
+    return not run.is_sealed(node) or bool(node.family or node.tested())
