@@ -112,6 +112,10 @@ def read_replacement(written: str, pattern: Pattern) -> list[str | int]:
     return parts
 
 
+def as_pattern(text: str, literal: bool = False, flags: str = "") -> str:
+    return (f"(?{flags})" if flags else "") + (re.escape(text) if literal else text)
+
+
 def _rewrite(written: str) -> tuple[list[str], bool]:
     tokens: list[str] = []
     needs_backtracking = verbose = after_repeat = False

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 import polars as pl
+import xxhash
 from numpy.typing import NDArray
 
 from ...dsl.expression import Column
@@ -27,6 +28,9 @@ ORIGINAL = HIDDEN + "original"
 HOLDOUT_GROUP = HIDDEN + "group"
 HOLDOUT = ".holdout"
 DOC_ID = "doc_id"
+
+_ASCII_LOWER = bytes(range(256)).lower()
+_ASCII_OTHERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 @dataclass(frozen=True)
@@ -140,6 +144,12 @@ class Table:
         stacked, order = shelf.stack(mapped.results).rechunk(), mapped.order
         return stacked if order is None else stacked[order]
 
+    def keys(self, names: Sequence[str]) -> pl.DataFrame:
+        """These columns, with a 128-bit hash in place of each stored text: equal keys mean equal values."""
+        held = self._held(names)
+        stored = [column.name for column in held.iter_columns() if is_stored(column)]
+        return held.with_columns(self.compute(stored, digests)) if stored else held
+
     def held_out(self) -> NDArray[np.bool_] | None:
         """Which rows are held out, or None without `holdout()`. In a draft none is, for they are gone."""
         return self.frame[HOLDOUT].fill_null(False).to_numpy() if HOLDOUT in self.frame.columns else None
@@ -188,6 +198,14 @@ def first_appearance(keys: pl.DataFrame) -> NDArray[np.int64]:
     return (np.cumsum(first == np.arange(len(first)), dtype=np.int64) - 1)[first]
 
 
+def digests(texts: pl.DataFrame) -> pl.DataFrame:
+    digest = xxhash.xxh3_128_digest
+    return texts.with_columns(
+        pl.Series(column.name, [x if x is None else digest(x) for x in column.cast(pl.Binary)], dtype=pl.Binary)
+        for column in texts.iter_columns()
+    )
+
+
 def _regroup(batches: Iterable[pl.DataFrame], shelf: Shelf) -> Iterator[pl.DataFrame]:
     """Join small batches, so that many small files do not make many small shards."""
     waiting: list[pl.DataFrame] = []
@@ -224,5 +242,11 @@ def _storing(shelf: Shelf, function: Callable[[pl.DataFrame], pl.DataFrame], pie
 
 
 def _fingerprints(piece: pl.DataFrame) -> pl.DataFrame:
-    letters = piece.to_series().str.to_lowercase().str.replace_all(r"\P{L}+", "").cast(pl.Binary)
+    # A byte table deals with ASCII many times faster than a pattern does, which leaves the patterns few matches.
+    texts = piece.to_series().cast(pl.String)
+    unusual = texts.str.contains(r"[\p{Changes_When_Lowercased}--A-Z]").arg_true()
+    if len(unusual):
+        texts = texts.scatter(unusual, texts.gather(unusual).str.to_lowercase())
+    encoded = texts.str.replace_all(r"[^\p{L}\x00-\x7f]+", "").cast(pl.Binary)
+    letters = (text and text.translate(_ASCII_LOWER, _ASCII_OTHERS) for text in encoded)
     return pl.DataFrame({"fingerprint": pl.Series([stable_hash(x) if x else None for x in letters], dtype=pl.UInt64)})
