@@ -14,14 +14,13 @@ _READ_BYTES = 1 << 16
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
-def document_batches(paths: Sequence[Path], encoding: str) -> Iterator[list[str]]:
+def document_batches(paths: Sequence[str], encoding: str) -> Iterator[list[str]]:
     """The files' texts, in order, about a shard's worth at a time."""
     texts: list[str] = []
     size = 0
     for path in paths:
-        name = str(path)
-        text = decode(_read_bytes(name), name, encoding)
-        texts.append(html_to_text(text) if name.lower().endswith(HTML_ENDINGS) else text)
+        text = decode(_read_bytes(path), path, encoding)
+        texts.append(html_to_text(text) if path.lower().endswith(HTML_ENDINGS) else text)
         size += len(text)
         if size >= BATCH_BYTES // 4:
             yield texts

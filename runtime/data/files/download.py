@@ -21,7 +21,7 @@ _FIRST_BYTES = {".gz": b"\x1f\x8b", ".xlsx": b"PK", ".parquet": b"PAR1"}
 _BY_HAND = "Check the address in a browser. You can also save the file there yourself; it is then not fetched."
 
 
-def fetch(url: str, folder: Path, name: str) -> Path:
+def download(url: str, folder: Path, name: str) -> Path:
     """The file `name` in `folder`, fetched from `url` if it is absent."""
     target = folder / name
     if target.exists():

@@ -28,7 +28,7 @@ _ISO_DAY = r"^\d{4}-\d\d-\d\d$"
 class File:
     """`name` is the path as the study would write it, the same on every machine. `label` fills the `.id` column."""
 
-    path: Path
+    path: str
     name: str
     label: str
 
@@ -61,7 +61,7 @@ def peek_columns(request: Request) -> tuple[list[str], bool]:
     """The column names, from the headers alone, and whether the rows may bring more."""
     if request.holds_documents():
         return _with_labels([DOC_ID, request.text or DOCUMENT_TEXT], request), False
-    sources = [open_source(file.path, request.options) for file in request.files]
+    sources = [open_source(Path(file.path), request.options) for file in request.files]
     return _all_columns(sources, request), any(source.may_have_more_columns for source in sources)
 
 
@@ -70,7 +70,7 @@ def read_table(request: Request, workspace: Workspace) -> tuple[Table, list[str]
     if request.holds_documents():
         return Table.from_batches(_document_frames(request), workspace), []
     notes: list[str] = []
-    sources = [open_source(file.path, request.options) for file in request.files]
+    sources = [open_source(Path(file.path), request.options) for file in request.files]
     types = _agreed_types(sources) | dict.fromkeys(filter(None, [request.text, request.label_column]), pl.String())
     table = Table.from_batches(_frames(request, sources, types, notes), workspace)
     for name in table.columns:

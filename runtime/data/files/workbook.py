@@ -1,6 +1,8 @@
 """Excel workbooks. Every cell is read as text, so that a column is typed by the same rule as in a CSV."""
 
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -22,6 +24,8 @@ from .source import (
 
 # A full sheet of a million rows and fifty columns unpacks to about half of this.
 MAX_WORKBOOK_BYTES = 4_000_000_000
+MAX_SHEET_CELLS = 200_000_000
+_LAST_CELL = re.compile(r'dimension ref="[A-Z]+[0-9]+:([A-Z]+)([0-9]+)"')
 
 
 def open_workbook(path: Path, options: ReadOptions) -> Source:
@@ -50,16 +54,32 @@ def _load(
     """A sheet's cells from its first row on, and the names of all sheets."""
     import fastexcel
 
-    with reading_as("an Excel workbook", path, zipfile.BadZipFile, fastexcel.FastExcelError):
-        with zipfile.ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise DataError(
-                    f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes.", "Save the sheet as CSV and read that."
-                )
+    with reading_as("an Excel workbook", path, zipfile.BadZipFile, zlib.error, fastexcel.FastExcelError):
+        _refuse_oversized(path)
         book = fastexcel.read_excel(path)
         name = _sheet_name(book.sheet_names, 1 if sheet is None else sheet, path)
         cells = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype).to_polars()
     return cells, book.sheet_names
+
+
+def _refuse_oversized(path: Path) -> None:
+    """fastexcel sets aside memory for a sheet's whole rectangle, and ends the process if there is too little."""
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise DataError(f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes.", "Save the sheet as CSV.")
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            with archive.open(name) as part:
+                corner = _LAST_CELL.search(part.read(4096).decode("latin-1"))
+            if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
+                raise DataError(
+                    f"A sheet of {path.name} spans over {MAX_SHEET_CELLS:,} cells.",
+                    "Delete the rows and columns beyond the table, or copy the table into a new workbook.",
+                    f"It reaches to the cell {corner[1]}{corner[2]}.",
+                )
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _sheet_name(names: list[str], sheet: str | int, path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import datetime
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,7 @@ class Rows:
 
 def write_table(rows: Rows, path: Path) -> list[str]:
     """Writes the format that the path's ending names. Returns what its reader should be told."""
-    return _WRITERS[path.suffix.lower()](rows, path)
+    return _WRITERS[path.suffix.lower()](Rows(map(factors_as_text, rows.batches), rows.height), path)
 
 
 def write_matrix(matrix: Any, row_names: Sequence[str], terms: Sequence[str], path: Path) -> None:
@@ -54,16 +54,14 @@ def defuse_formulas(text: pl.Series) -> pl.Series:
     return ("'" + text).zip_with(risky.fill_null(False), text).alias(text.name)
 
 
-def _plain_batches(rows: Rows) -> Iterator[pl.DataFrame]:
-    return (
-        batch.with_columns((pl.selectors.enum() | pl.selectors.categorical()).cast(pl.String)) for batch in rows.batches
-    )
+def factors_as_text(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns((pl.selectors.enum() | pl.selectors.categorical()).cast(pl.String))
 
 
 def _write_csv(rows: Rows, path: Path) -> list[str]:
     defused = 0
     with path.open("wb") as file:
-        for number, batch in enumerate(_plain_batches(rows)):
+        for number, batch in enumerate(rows.batches):
             safe = pl.DataFrame([defuse_formulas(column) if column.dtype == pl.String else column for column in batch])
             defused += sum(int((safe[column.name] != column).sum()) for column in batch.select(pl.col(pl.String)))
             if number == 0:
@@ -86,7 +84,7 @@ def _write_csv(rows: Rows, path: Path) -> list[str]:
 def _write_parquet(rows: Rows, path: Path) -> list[str]:
     import pyarrow.parquet
 
-    tables = (batch.to_arrow(compat_level=pl.CompatLevel.oldest()) for batch in _plain_batches(rows))
+    tables = (batch.to_arrow(compat_level=pl.CompatLevel.oldest()) for batch in rows.batches)
     first = next(tables)
     with pyarrow.parquet.ParquetWriter(path, first.schema, compression="zstd") as writer:
         writer.write_table(first)
@@ -105,7 +103,7 @@ def _write_workbook(rows: Rows, path: Path) -> list[str]:
     with xlsxwriter.Workbook(path, options) as book:
         book.set_properties({"created": _FIXED_TIME})
         sheet = _Sheet(book)
-        for batch in _plain_batches(rows):
+        for batch in rows.batches:
             _refuse_oversized(batch, sheet.rows, path)
             if not sheet.rows:
                 sheet.append(batch.columns)
@@ -166,7 +164,7 @@ class _Sheet:
 def _write_stata(rows: Rows, path: Path) -> list[str]:
     import pandas
 
-    frame = pl.DataFrame([_for_stata(column) for column in pl.concat(_plain_batches(rows))])
+    frame = pl.DataFrame([_for_stata(column) for column in pl.concat(rows.batches)])
     dates = {name: "td" if dtype == pl.Date else "tc" for name, dtype in frame.schema.items() if dtype.is_temporal()}
     table = frame.to_pandas().astype(dict.fromkeys(frame.select(pl.col(pl.String)).columns, object))
     with warnings.catch_warnings():

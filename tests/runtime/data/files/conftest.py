@@ -14,7 +14,7 @@ def read_files(tmp_path):
         for name, content in files.items():
             if content is not None:
                 (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        given = [File(tmp_path / name, name, name) for name in files]
+        given = [File(str(tmp_path / name), name, name) for name in files]
         workspace = Workspace(Shelf(tmp_path / "shards", shard_bytes))
         table, read.notes = read_table(Request(given, ReadOptions(**options), label_column, text), workspace)
         read.table = table

@@ -3,8 +3,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from textspec.runtime.data.files import download
-from textspec.runtime.data.files.download import fetch
+from textspec.runtime.data.files.download import download
 from textspec.runtime.errors import DataError
 
 DATA = b"a,b\n1,2\n"
@@ -45,9 +44,9 @@ def server():
 
 
 def test_fetches_once_and_overwrites_nothing(server, tmp_path):
-    assert fetch(f"{server}/moved", tmp_path, "raw/a.csv").read_bytes() == DATA
+    assert download(f"{server}/moved", tmp_path, "raw/a.csv").read_bytes() == DATA
     (tmp_path / "raw/a.csv").write_text("edited")
-    assert fetch(f"{server}/data", tmp_path, "raw/a.csv").read_text() == "edited"
+    assert download(f"{server}/data", tmp_path, "raw/a.csv").read_text() == "edited"
     assert [path.name for path in (tmp_path / "raw").iterdir()] == ["a.csv"]
 
 
@@ -66,18 +65,18 @@ def test_fetches_once_and_overwrites_nothing(server, tmp_path):
 )
 def test_saves_nothing_but_the_whole_file(server, tmp_path, path, name, says):
     with pytest.raises(DataError, match=says):
-        fetch(server + path, tmp_path, name)
+        download(server + path, tmp_path, name)
     assert not list(tmp_path.iterdir())
 
 
 def test_a_page_may_be_what_was_asked_for(server, tmp_path):
-    assert fetch(f"{server}/page", tmp_path, "a.html").read_bytes() == PAGE
+    assert download(f"{server}/page", tmp_path, "a.html").read_bytes() == PAGE
 
 
 def test_only_web_addresses(tmp_path):
     (tmp_path / "mine.csv").write_bytes(DATA)
     with pytest.raises(DataError, match="unknown url type"):
-        fetch((tmp_path / "mine.csv").as_uri(), tmp_path, "a.csv")
+        download((tmp_path / "mine.csv").as_uri(), tmp_path, "a.csv")
 
 
 def test_writes_only_inside_the_folder(server, tmp_path):
@@ -87,11 +86,11 @@ def test_writes_only_inside_the_folder(server, tmp_path):
     (folder / "dangling.csv").symlink_to(tmp_path / "a.csv")
     for name in ("../a.csv", str(tmp_path / "a.csv"), "link/a.csv", "dangling.csv"):
         with pytest.raises(DataError, match="outside the data folder"):
-            fetch(f"{server}/data", folder, name)
+            download(f"{server}/data", folder, name)
     assert list(tmp_path.iterdir()) == [folder]
 
 
 def test_size_limit(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "MAX_DOWNLOAD_BYTES", 4)
+    monkeypatch.setattr("textspec.runtime.data.files.download.MAX_DOWNLOAD_BYTES", 4)
     with pytest.raises(DataError, match="over 4 bytes"):
-        fetch(f"{server}/data", tmp_path, "a.csv")
+        download(f"{server}/data", tmp_path, "a.csv")

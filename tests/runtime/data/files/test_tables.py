@@ -6,6 +6,7 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 
 from textspec.runtime.data.files import json_lines, workbook
 from textspec.runtime.data.files.html import html_to_text
@@ -110,6 +111,15 @@ def test_choosing_a_sheet(read_files, book, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", 1000)
     with pytest.raises(DataError, match="unpacks to over"):
         read_files(book)
+
+
+def test_a_stray_cell_in_the_far_corner_is_named(read_files, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "text")
+        sheet.write("XFD200000", "oops")
+    with pytest.raises(DataError, match="XFD200000"):
+        read_files({"a.xlsx": None})
 
 
 def test_stata(read_files, tmp_path):
