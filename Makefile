@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint types bench
+.PHONY: demo test lint types reference bench
 
 demo: .venv/.has-examples
 	$(BIN)/textspec run specs/state_of_the_union.study
@@ -18,6 +18,9 @@ types: .venv/.has-lint
 	mkdir -p build/mypy/textspec
 	ln -sfn $(addprefix ../../../,$(wildcard api/*.py) dsl grammar runtime) build/mypy/textspec/
 	MYPYPATH=build/mypy $(BIN)/mypy -p textspec
+
+reference: .venv/.has-test
+	$(BIN)/python -X utf8 -m textspec.dsl.reference > docs/reference.md
 
 bench: .venv/.has-bench
 	$(BIN)/python -m benchmarks

@@ -112,7 +112,7 @@ class Choice(ValueKind[str]):
         return text
 
 
-class Number(ValueKind[float]):
+class _Bounded(ValueKind[T_co]):
     """A finite number. `least` and `most` are allowed; `above` and `below` are not."""
 
     noun = "a number"
@@ -131,18 +131,23 @@ class Number(ValueKind[float]):
         stated = " and ".join(f"{words} {bound:,.10g}" for words, bound in bounds.items() if math.isfinite(bound))
         self.expects = f"{self.noun}, {stated}" if stated else self.noun
 
-    def convert(self, value: Value) -> float:
+    def _number(self, value: Value) -> float:
         (number,) = _elements(value, float, single=True)
         if not (self.least <= number <= self.most and self.above < number < self.below):
             raise Mismatch(self.hint)
         return number
 
 
-class Whole(Number, ValueKind[int]):
+class Number(_Bounded[float]):
+    def convert(self, value: Value) -> float:
+        return self._number(value)
+
+
+class Whole(_Bounded[int]):
     noun = "a whole number"
 
     def convert(self, value: Value) -> int:
-        number = super().convert(value)
+        number = self._number(value)
         if not number.is_integer() or abs(number) > 2**53:
             raise Mismatch(self.hint)
         return int(number)

@@ -15,7 +15,7 @@ from .syntax import Argument, Call, Name, Operation, Statement, Syntax, is_opera
 from .syntax_errors import span_of, unexpected_character, unexpected_token
 
 # A line that ends with any other token is unfinished, and goes on.
-_ENDS_AN_EXPRESSION = {"NUMBER", "STRING", "RAW_STRING", "NAME", "BACKTICKED", "PLACEHOLDER", "_CLOSE"}
+ENDS_AN_EXPRESSION = {"NUMBER", "STRING", "RAW_STRING", "NAME", "BACKTICKED", "PLACEHOLDER", "_CLOSE"}
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
@@ -28,7 +28,7 @@ class _Newlines(PostLex):
         open_brackets: list[Token] = []
         previous = "_END"
         for token in stream:
-            if token == "\n" and token.type == "_END" and (open_brackets or previous not in _ENDS_AN_EXPRESSION):
+            if token == "\n" and token.type == "_END" and (open_brackets or previous not in ENDS_AN_EXPRESSION):
                 continue
             if token.type == "_END" and previous == "_END":
                 raise mistake(span_of(token), "there is no statement before this `;`", "remove it")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from . import limits, slips
 from .arguments import parse_declared
@@ -14,6 +15,7 @@ from .parser import parse
 from .plan import Plan, Step
 from .scope import Defaults, Memory, Program, Scope
 from .seal import seal_errors
+from .source import Source
 from .spec import Node, Spec
 from .syntax import Call, Dollar, Name, Operation, Scalar, Statement, Syntax, is_operation, text_of, walk
 from .values import Value, Vector, as_character
@@ -34,6 +36,17 @@ def compile_study(source: str, defaults: Defaults | None = None) -> Plan:
     if errors := resolver.errors or seal_errors(plan):
         raise StudyError(*sorted(set(errors), key=lambda error: (error.span, error.cause)))
     return plan
+
+
+def mistakes_in(path: Path) -> tuple[Source, tuple[Diagnostic, ...]]:
+    """All that `check` finds in a file."""
+    source = Source(path)
+    try:
+        source = Source.read(path)
+        compile_study(source.text)
+    except StudyError as error:
+        return source, error.diagnostics
+    return source, ()
 
 
 class _Resolver:

@@ -44,7 +44,8 @@ def seal_of(plan: Plan) -> Seal:
     hidden: set[Node] = set()
     for node in plan.nodes:
         is_copy = node.family == "agreement" and node not in held and agreements and agreements & _sources(node)
-        if node.tested() or (node.family == "regression" and names_regression) or is_copy or any(given in hidden for given in node.inputs):
+        is_named = is_copy or (node.family == "regression" and names_regression)
+        if node.tested() or is_named or any(given in hidden for given in node.inputs):
             hidden.add(node)
     way = frozenset(node for holdout in holdouts for node in way_to(holdout))
     return Seal(frozenset(holdouts), way, frozenset(hidden))
@@ -88,12 +89,12 @@ def _errors(holdout: Node, plan: Plan) -> Iterator[Diagnostic]:
         return
     way = way_to(holdout)
     inside = {*way, holdout}
-    for node in (node for node in inside if isinstance(node, TableNode)):
-        if node.splits and node != holdout:
+    for table in (node for node in inside if isinstance(node, TableNode)):
+        if table.splits and table != holdout:
             yield Diagnostic(
                 holdout.span_of(), "these rows have been through `holdout()` already", "keep one of the two"
             )
-        if span := node.pools_rows():
+        if span := table.pools_rows():
             yield Diagnostic(span, "before `holdout()`, this would mix held-out rows into the others", EARLIER)
     for node in (node for node in plan.nodes if node not in inside):
         if any(given in inside and given != holdout for given in node.inputs):

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, TypeVar, cast, dataclass_transform
 
 from .diagnostics import Span, mistake
 from .expression import Expr
@@ -211,9 +211,13 @@ def verb(name: str) -> Callable[[SpecType], SpecType]:
     return declare
 
 
-@cache
 def parameters(cls: type[Spec]) -> tuple[Parameter, ...]:
-    declared = [(field.name, field.metadata["parameter"]) for field in dataclasses.fields(cls)]  # type: ignore[arg-type]
+    return _parameters(cast(Any, cls))
+
+
+@cache
+def _parameters(cls: Any) -> tuple[Parameter, ...]:
+    declared = [(field.name, field.metadata["parameter"]) for field in dataclasses.fields(cls)]
     return tuple(dataclasses.replace(given, name=given.name or name, attribute=name) for name, given in declared)
 
 

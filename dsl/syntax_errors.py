@@ -28,7 +28,7 @@ def span_of(token: Token) -> Span:
 
 
 def unexpected_character(error: UnexpectedCharacters, source: str) -> StudyError:
-    character = source[error.pos_in_stream]
+    character = str(error.char)
     span = Span(error.line, error.column)
     if character in _QUOTES:
         return mistake(span, f"this {_QUOTES[character]} is never closed", f"end it with {character}")

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from ... import __version__
 from ...dsl.diagnostics import StudyError, printable
 from ...dsl.source import Source
 from ..errors import DataError, RunError
@@ -30,6 +31,19 @@ DataFolder = Annotated[
     Path | None,
     typer.Option("--data", exists=True, file_okay=False, help="Where paths start from. [default: the study's folder]"),
 ]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"textspec {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 @contextmanager

@@ -9,9 +9,8 @@ from typing import Annotated
 
 import typer
 
-from ...dsl.diagnostics import Diagnostic, StudyError
-from ...dsl.resolver import compile_study
-from ...dsl.source import Source
+from ...dsl.diagnostics import Diagnostic
+from ...dsl.resolver import mistakes_in
 from .app import STUDY_IS_WRONG, StudyPaths, app
 
 
@@ -44,16 +43,6 @@ def check(
             print(source.render(errors), file=sys.stderr)
     if any(errors for _, errors in checked):
         raise typer.Exit(STUDY_IS_WRONG)
-
-
-def mistakes_in(path: Path) -> tuple[Source, tuple[Diagnostic, ...]]:
-    source = Source(path)
-    try:
-        source = Source.read(path)
-        compile_study(source.text)
-    except StudyError as error:
-        return source, error.diagnostics
-    return source, ()
 
 
 def _annotation(path: Path, error: Diagnostic) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from .app import DataFolder, StudyPath, app, reading
+from .progress import Bar
 
 
 @app.command()
@@ -18,6 +19,7 @@ def run(
     ] = None,
     unblind: Annotated[bool, typer.Option("--unblind", help="Open a draft's seal. The look is logged.")] = False,
     jobs: Annotated[int | None, typer.Option(min=1, max=1024, help="How many cores to use. [default: all]")] = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")] = None,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Compute every step again.")] = False,
     no_report: Annotated[bool, typer.Option("--no-report", help="Write no report.html and no figures.")] = False,
 ) -> None:
@@ -29,5 +31,7 @@ def run(
     from ..runner import Options, run_study
 
     with reading(study) as source:
-        options = Options(data, out, unblind, not no_report, Resources(jobs, not no_cache))
-        print_summary(run_study(source, options))
+        options = Options(data, out, unblind, not no_report, Resources(jobs, not no_cache, cluster))
+        with (bar := Bar()).showing():
+            completed = run_study(source, options, bar.update)
+        print_summary(completed)

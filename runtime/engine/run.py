@@ -68,7 +68,7 @@ class Run:
         return cast(Outcome, self._part(node, "report"))
 
     def shared(self, purpose: str, inputs: object, compute: Callable[[], T]) -> T:
-        """Work that several nodes need, done once and cached. `inputs` must hold every node and setting that it uses."""
+        """Work that several nodes need, done once and cached. `inputs` holds every node and setting that it uses."""
         key = digest_of([purpose, inputs, self._environment], self._key_of_spec)
         return cast(T, self._once(key, "value", lambda: {"value": compute()}))
 
