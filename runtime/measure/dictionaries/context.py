@@ -14,6 +14,7 @@ from .matcher import Matcher
 from .matching import Matches, find_matches
 
 _CONTRACTION = "n't"
+NEGATORS = ("not", "no", "never", "nor", "without", "cannot", _CONTRACTION)
 _SMALL_LETTER_BIT = 0x20
 
 

@@ -14,11 +14,13 @@ class Dictionary:
 
     `entries` has the columns `term`, `key` and `weight`. A term is a word or a phrase, in which `*` stands for any
     characters and `?` for one. `keys` gives the order of the score's columns. `exceptions` count for no key.
+    `stemmed_by` names the stemmer if the terms are its stems already.
     """
 
     keys: tuple[str, ...]
     entries: pl.DataFrame
     exceptions: tuple[str, ...] = ()
+    stemmed_by: str | None = None
 
     @classmethod
     def of(

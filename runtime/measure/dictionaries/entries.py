@@ -15,7 +15,7 @@ from .tries import ANY_ONE, ANY_RUN, Globs
 # What the tokenizer may skip in a term without changing its meaning, with \x01 for each character of a token.
 # Were `a+` read as "a", or `café` under `[a-z]+` as "caf", they would match what their author never meant.
 _HARMLESS_GAPS = (
-    r"""^[\s'‘’"(\p{Pd}]*\x01([\x01\s\p{Pd}\p{Pc}\p{Ps}\p{Pe}\p{Pi}\p{Pf}.,;:!'"/&·・、。]*\x01)?[\s.,!'‘’")\p{Pd}]*$"""
+    r"""^[\s'‘’"\p{Pd}]*\x01([\x01\s\p{Pd}\p{Pc}\p{Ps}\p{Pe}\p{Pi}\p{Pf}.,;:!'"/&·・、。]*\x01)?[\s.,!'‘’")\p{Pd}]*$"""
 )
 
 

@@ -49,7 +49,9 @@ class Matcher:
         spellings = as_globs(words["word"])
         readings, stem_globs = [words.with_columns(id=spellings.trie.ends, by_stem=False)], None
         if rules.stem != "none":
-            stem_globs = Globs.of(*code_points(stems(words["word"], rules)))
+            # A stem's stem may be shorter still: increases, increas, increa.
+            stemmed = words["word"] if dictionary.stemmed_by == rules.stem else stems(words["word"], rules)
+            stem_globs = Globs.of(*code_points(stemmed))
             stem_ids = len(spellings.hints) + stem_globs.trie.ends
             ids = np.where(words["is_wild"].to_numpy(), spellings.trie.ends, stem_ids)
             readings.append(words.with_columns(id=ids, by_stem=True))

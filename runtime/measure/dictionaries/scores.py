@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,9 +14,6 @@ from .context import Nearness, Negation
 from .matcher import Matcher
 from .matching import Matches, find_matches
 
-TOKENS_COLUMN = "n_tokens"
-NEGATED = "not_"
-
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
@@ -25,9 +23,9 @@ class Scoring:
     nearness: Nearness | None = None
 
     @property
-    def columns(self) -> list[str]:
-        keys = self.matcher.keys
-        return [*keys, *(NEGATED + key for key in keys if self.negation)]
+    def width(self) -> int:
+        """There is a score for each key and then, with negation, for each key negated."""
+        return len(self.matcher.keys) * (2 if self.negation else 1)
 
     def matches(self, tokens: Tokens) -> Matches:
         found = find_matches(tokens, self.matcher)
@@ -40,7 +38,7 @@ class Tally:
 
     `sums` has a row for each column of scores. With the unit "tfidf", whose idf needs all shards, `terms` stands in for
     it: the `row`, `column`, `term` and `value` before idf of each matched term. Each of the `entries` that matched has
-    a `count`, and the `row` of its first match.
+    a `count`, and the position of the `first` text that has it.
     """
 
     n_tokens: NDArray[np.int64]
@@ -49,7 +47,8 @@ class Tally:
     entries: pl.DataFrame
 
 
-def tally_shard(texts: pl.Series, scoring: Scoring) -> Tally:
+def tally_shard(texts: pl.Series, positions: NDArray[np.int64], scoring: Scoring) -> Tally:
+    """`positions` are those of the texts in the whole table."""
     matcher, rows = scoring.matcher, len(texts)
     tokens = tokenize(texts, matcher.rules)
     matches = scoring.matches(tokens)
@@ -58,35 +57,38 @@ def tally_shard(texts: pl.Series, scoring: Scoring) -> Tally:
         columns += len(matcher.keys) * scoring.negation.applies(tokens, matches)
 
     counts = np.bincount(matches.entries, minlength=len(matcher.weights))
-    first_rows = np.full(len(counts), rows, np.int32)
-    np.minimum.at(first_rows, matches.entries, matches.rows)
+    firsts = np.full(len(counts), np.iinfo(np.int64).max)
+    np.minimum.at(firsts, matches.entries, positions[matches.rows])
     matched = np.flatnonzero(counts)
-    entries = pl.DataFrame({"entry": matched, "count": counts[matched], "row": first_rows[matched]})
+    entries = pl.DataFrame({"entry": matched, "count": counts[matched], "first": firsts[matched]})
 
     n_tokens = np.diff(tokens.row_starts)
     if scoring.unit == "tfidf":
         return Tally(n_tokens, None, _term_frequencies(tokens, matches, columns, matcher), entries)
     weights = None if scoring.unit == "any" else matcher.weights[matches.entries]
-    sums = np.bincount(columns * rows + matches.rows, weights, len(scoring.columns) * rows)
+    sums = np.bincount(columns * rows + matches.rows, weights, scoring.width * rows)
     sums = sums > 0 if weights is None else sums.astype(np.float64, copy=False)
-    return Tally(n_tokens, sums.reshape(len(scoring.columns), rows), None, entries)
+    return Tally(n_tokens, sums.reshape(scoring.width, rows), None, entries)
 
 
-def merge_tallies(tallies: Sequence[Tally], scoring: Scoring, teaching: NDArray[np.bool_] | None) -> pl.DataFrame:
-    """The scores and `n_tokens` of the shards' rows, in turn. Only the rows marked in `teaching` give the idf."""
+def merge_tallies(
+    tallies: Sequence[Tally], scoring: Scoring, names: Sequence[str], teaching: NDArray[np.bool_] | None = None
+) -> pl.DataFrame:
+    """The scores and then the number of tokens, under `names`, for the shards' rows in turn.
+
+    Only the rows marked in `teaching`, by default all, give the idf.
+    """
     n_tokens = np.concatenate([tally.n_tokens for tally in tallies])
+    sums: NDArray[Any]
     if scoring.unit == "tfidf":
         sums = _with_idf(tallies, scoring, np.ones(len(n_tokens), np.bool_) if teaching is None else teaching)
     else:
         sums = np.concatenate([tally.sums for tally in tallies if tally.sums is not None], axis=1)
-    scores = pl.DataFrame(dict(zip(scoring.columns, sums, strict=True)))
-    weights = scoring.matcher.weights
-    if scoring.unit == "count" and np.isin(weights, (0, 1)).all():
-        scores = scores.cast(pl.Int64)
+    if scoring.unit == "count" and np.isin(scoring.matcher.weights, (0, 1)).all():
+        sums = sums.astype(np.int64)
     elif scoring.unit in ("share", "percent"):
-        scale, divisor = 100 if scoring.unit == "percent" else 1, pl.Series(n_tokens).replace(0, None)
-        scores = scores.select(pl.all() * scale / divisor)
-    return scores.with_columns(pl.Series(TOKENS_COLUMN, n_tokens))
+        sums = sums * (100 if scoring.unit == "percent" else 1) / np.where(n_tokens > 0, n_tokens, np.nan)
+    return pl.DataFrame(dict(zip(names, [*sums, n_tokens], strict=True)), nan_to_null=True)
 
 
 def _term_frequencies(tokens: Tokens, matches: Matches, columns: NDArray[np.int64], matcher: Matcher) -> pl.DataFrame:
@@ -115,7 +117,7 @@ def _with_idf(tallies: Sequence[Tally], scoring: Scoring, teaching: NDArray[np.b
         documents += np.bincount(taught["term"].to_numpy(), minlength=len(documents))
     # A term that no teaching row has is as rare as a term can be: as if one had it.
     idf = np.log(max(teaching.sum(), 1) / np.maximum(documents, 1))
-    sums = np.zeros((len(scoring.columns), len(teaching)))
+    sums = np.zeros((scoring.width, len(teaching)))
     for start, terms in shards:
         row, column, term, value = (series.to_numpy() for series in terms)
         np.add.at(sums, (column, start + row), value * idf[term])

@@ -35,7 +35,10 @@ rules = st.builds(TokenRules, stem=st.sampled_from(["none", "porter"]), stopword
 
 def scores(texts, scoring, teaching=None):
     shards = [pl.Series(part, dtype=pl.String) for part in (texts[:2], texts[2:])]
-    return merge_tallies([tally_shard(shard, scoring) for shard in shards], scoring, teaching)
+    tallies = [tally_shard(shard, np.arange(len(shard)), scoring) for shard in shards]
+    keys = scoring.matcher.keys
+    names = [*keys, *(f"not_{key}" for key in keys if scoring.negation), "n_tokens"]
+    return merge_tallies(tallies, scoring, names, teaching)
 
 
 def counted(text, terms, exceptions=(), **rules):
@@ -63,7 +66,7 @@ def test_counts_equal_the_reference(texts, entries, exceptions, rules, reach, ne
     )
     for text, row in zip(texts, scores(texts, scoring).to_dicts(), strict=True):
         tokens = tokens_of(text, rules)
-        expected = dict.fromkeys(scoring.columns, 0) | {"n_tokens": len(tokens)}
+        expected = dict.fromkeys(row, 0) | {"n_tokens": len(tokens)}
         for start, _, entry in matches_of(tokens, entries, exceptions, rules):
             if not near or any(abs(start - at) <= window for at, _, _ in matches_of(tokens, others, [], rules)):
                 _, key, weight = entries[entry]

@@ -1,0 +1,140 @@
+"""The functions of the verbs that make dictionaries and match them."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from ...dsl.spec import lineage
+from ...dsl.values import Named
+from ...dsl.verbs.dictionaries import (
+    PLACE_COLUMNS,
+    UNNAMED_KEY,
+    AsDictionary,
+    Kwic,
+    ReadDictionary,
+    Score,
+    WrittenDictionary,
+)
+from ...dsl.verbs.represent import Features
+from ..data.table import HIDDEN, Table
+from ..engine.functions import peeks, runs, tidies
+from ..engine.run import Run
+from ..measure.dictionaries.concordance import concordance
+from ..measure.dictionaries.context import NEGATORS, Nearness, Negation
+from ..measure.dictionaries.dictionary import Dictionary
+from ..measure.dictionaries.makeup import Makeup, unusable_notes
+from ..measure.dictionaries.matcher import Matcher
+from ..measure.dictionaries.scores import Scoring, Tally, merge_tallies, tally_shard
+from ..measure.dictionaries.tables import from_columns
+from ..outcome import Figure, Note, Outcome, label
+from .represent import document_ids, teaching_rows, token_rules
+
+_POSITION = HIDDEN + "position"
+
+
+@runs(WrittenDictionary)
+def written_dictionary(node: WrittenDictionary, run: Run) -> Outcome:
+    entries = (
+        (entry.name, key.name, entry.value) if isinstance(entry, Named) else (entry, key.name, 1.0)
+        for key in node.keys
+        for entry in key.value
+    )
+    return _described(Dictionary.of(entries, exceptions=node.exceptions or ()))
+
+
+@runs(ReadDictionary)
+def published_dictionary(node: ReadDictionary, run: Run) -> Outcome:
+    from ..measure.dictionaries.read import read_dictionary
+
+    paths, names = zip(
+        *((path, each.name) for each in node.path for path in run.files.find(each.value).paths), strict=True
+    )
+    return _described(read_dictionary(paths, names, node.keys, node.encoding))
+
+
+@peeks(ReadDictionary)
+def published_keys(node: ReadDictionary, run: Run) -> tuple[str, ...]:
+    dictionary: Dictionary = run.value(node)
+    return dictionary.keys
+
+
+@runs(AsDictionary)
+def table_as_dictionary(node: AsDictionary, run: Run) -> Outcome:
+    table = run.table(node.table)
+    if (teaching := teaching_rows(table)) is not None:
+        table = table.take(teaching)
+    weights = table.column(node.weight.name) if node.weight else pl.ones(table.height, eager=True)
+    keys = _as_text(table.column(node.key.name)) if node.key else pl.repeat(UNNAMED_KEY, table.height, eager=True)
+    dictionary = from_columns(_as_text(table.column(node.term.name)), keys, weights)
+    stems = {features.tokenizer.stem for source in lineage(node) for features in source.find(Features)}
+    stemmed_by = stems.pop() if len(stems) == 1 else None
+    # A model that kept no term still gives a score, of zero.
+    return _described(replace(dictionary, keys=dictionary.keys if node.key else (UNNAMED_KEY,), stemmed_by=stemmed_by))
+
+
+@tidies(WrittenDictionary, ReadDictionary, AsDictionary)
+def tidy_dictionary(node: WrittenDictionary | ReadDictionary | AsDictionary, run: Run) -> pl.DataFrame:
+    dictionary: Dictionary = run.value(node)
+    return dictionary.entries
+
+
+@runs(Score)
+def score(node: Score, run: Run) -> Outcome:
+    table, dictionary = run.table(node.data), run.value(node.dictionary)
+    names, text = node.new_columns(dictionary.keys, table.columns), table.shape.require_text()
+    scoring, notes = _scoring(node, run)
+    numbered = table.with_columns([pl.Series(_POSITION, np.arange(table.height))])
+    mapped = numbered.map_frames([text, _POSITION], partial(_tally, scoring))
+    teaching, order = teaching_rows(table), mapped.order
+    teaching = None if teaching is None else teaching[np.concatenate(mapped.rows)]
+    scores = merge_tallies(mapped.results, scoring, names, teaching)
+
+    makeup = Makeup(dictionary, scoring, mapped.results)
+    notes += makeup.notes()
+    if node.unit in ("share", "percent") and (empty := (scores[names[-1]] == 0).sum()):
+        notes.append(Note(f"Documents with no tokens, whose scores are NA: {empty:,}."))
+    exhibits = makeup.exhibits(table.take(makeup.rows_for_context()).column(text).cast(pl.String))
+    return Outcome(table.with_columns(scores if order is None else scores[order]), notes=notes, exhibits=exhibits)
+
+
+@runs(Kwic)
+def kwic(node: Kwic, run: Run) -> Outcome:
+    table, dictionary = run.table(node.data), run.value(node.dictionary)
+    matcher = Matcher.of(dictionary, token_rules(node.tokenizer))
+    mapped = table.map_texts(partial(concordance, scoring=Scoring(matcher), window=node.window))
+    lines = pl.concat(
+        found.with_columns(row=rows[found["row"].to_numpy()])
+        for found, rows in zip(mapped.results, mapped.rows, strict=True)
+    ).sort("row", maintain_order=True)
+    places = [table.column(name).gather(lines["row"]) for name in PLACE_COLUMNS if name in table.columns]
+    first = [document_ids(table).gather(lines["row"]), dictionary.entries["key"].gather(lines["entry"])]
+    frame = pl.DataFrame([*first, *lines.select("before", "match", "after"), *places])
+    return Outcome(Table.new(frame, run.workspace, "kwic"), notes=unusable_notes(dictionary, matcher))
+
+
+def _scoring(node: Score, run: Run) -> tuple[Scoring, list[Note]]:
+    rules, dictionary = token_rules(node.tokenizer), run.value(node.dictionary)
+    matcher, negation, nearness = Matcher.of(dictionary, rules), None, None
+    notes = unusable_notes(dictionary, matcher)
+    if node.negation is not None:
+        negation = Negation.of(node.negation, NEGATORS if node.negators is None else node.negators, rules)
+    if node.near is not None:
+        nearness = Nearness(node.window, Matcher.of(run.value(node.near), rules))
+        notes += unusable_notes(run.value(node.near), nearness.others, "near")
+    return Scoring(matcher, node.unit, negation, nearness), notes
+
+
+def _tally(scoring: Scoring, piece: pl.DataFrame) -> Tally:
+    return tally_shard(piece.to_series(0), piece[_POSITION].to_numpy(), scoring)
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.String:
+        return column
+    return pl.Series(column.name, [None if value is None else label(value) for value in column], pl.String)
+
+
+def _described(dictionary: Dictionary) -> Outcome:
+    return Outcome(dictionary, [Figure("keys", len(dictionary.keys)), Figure("entries", dictionary.entries.height)])
