@@ -11,7 +11,7 @@ from .sources import stays_inside
 
 TABLE_ENDINGS = (".csv", ".xlsx", ".parquet", ".dta")
 MATRIX_ENDING = ".mtx"
-_RESERVED = ("results.csv", "cells.csv", "report.html")
+_RESERVED = ("results.csv", "cells.csv", "report.html", "figures", "tables")
 _UNPORTABLE = re.compile(r'[<>:"|?*\\\x00-\x1f]|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)[./]|[. ]/', re.IGNORECASE)
 
 
@@ -38,7 +38,7 @@ class Export(Output):
 
     def check(self) -> None:
         if not stays_inside(self.path) or _UNPORTABLE.search(self.path.removeprefix("./")):
-            hint = 'write a name that every system allows, such as "scores.csv" or "tables/scores.csv"'
+            hint = 'write a name that every system allows, such as "scores.csv" or "data/scores.csv"'
             self.fail("`path` must name a file inside the output folder", hint, "path")
         if (first := self.output_name().partition("/")[0]) in _RESERVED:
             self.fail(f"every run writes its own `{first}`", "choose another name", "path")

@@ -6,22 +6,26 @@ import glob
 import hashlib
 import importlib.util
 import os
+import stat
 import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...dsl.diagnostics import did_you_mean
-from ...dsl.spec import digest_of
 from ...dsl.values import DataPath
+from ..data.files.chunks import file_chunks
 from ..errors import DataError
 from .store import Missing, Store
 
 # Git converts the line ends of any other file, so those are hashed with CRLF as LF.
-_BINARY_SUFFIXES = (".gz", ".xlsx", ".xls", ".parquet", ".pq", ".dta")
-_BLOCK_BYTES = 1 << 20
+_BINARY_SUFFIXES = (".gz", ".xlsx", ".xlsm", ".parquet", ".pq", ".dta")
 # A file can change again within one tick of its clock, so a fresh time stamp proves nothing.
 _SETTLED_NANOSECONDS = 3 * 10**9
+
+# A file's times of change, its size and its place on the disk.
+Stamp = tuple[int, int, int, int]
 
 
 class AbsentFile(DataError):
@@ -30,18 +34,23 @@ class AbsentFile(DataError):
 
 @dataclass(frozen=True)
 class Found:
-    """The files of one path or glob. Each name is relative to `root`, with `/`, and they are sorted."""
+    """The files of one path or glob, as they were when found. Each name is relative to `root`, with `/`, in order."""
 
     root: Path
-    names: tuple[str, ...]
+    stamps: dict[str, Stamp]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.stamps)
 
     @property
     def paths(self) -> list[Path]:
-        return [self.root / name for name in self.names]
+        return [self.root / name for name in self.stamps]
 
-    def stamps(self) -> list[tuple[int, int, int, int]]:
-        stats = (os.stat(os.path.join(self.root, name)) for name in self.names)
-        return [(stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino) for stat in stats]
+    @property
+    def locations(self) -> list[str]:
+        """As `paths`, as text. Making a `Path` costs about as much as reading a small file."""
+        return list(_locations(self.root, self.stamps))
 
 
 class DataFiles:
@@ -49,7 +58,6 @@ class DataFiles:
         self.folder = folder
         self._store = store
         self._found: dict[DataPath, Found] = {}
-        self._stamps: dict[DataPath, list[tuple[int, int, int, int]]] = {}
         self._digests: dict[DataPath, dict[str, str]] = {}
 
     def find(self, path: DataPath) -> Found:
@@ -60,21 +68,20 @@ class DataFiles:
                 from ..data.files.download import download
 
                 download(path.url, root, path.path)
-            self._found[path] = Found(root, _names(root, path.path.replace("\\", "/")))
+            self._found[path] = Found(root, _matches(root, path.path.replace("\\", "/")))
         return self._found[path]
 
     def digests(self, path: DataPath) -> dict[str, str]:
         """The SHA-256 of each of its files, by name."""
         if path not in self._digests:
             found = self.find(path)
-            self._stamps[path] = stamps = found.stamps()
-            key = digest_of(f"{found} {found.root.resolve()} {stamps}") + ".files"
+            key = hashlib.sha256(ascii((found.root.resolve(), found.stamps)).encode()).hexdigest() + ".files"
             try:
                 digests: str = self._store.get(key)
             except Missing:
                 settled = time.time_ns() - _SETTLED_NANOSECONDS
-                digests = " ".join(file_digest(os.path.join(found.root, name)) for name in found.names)
-                if all(max(stamp[:2]) < settled for stamp in stamps) and found.stamps() == stamps:
+                digests = " ".join(map(file_digest, found.locations))
+                if all(max(stamp[:2]) < settled for stamp in found.stamps.values()):
                     self._store.put(key, digests)
             self._digests[path] = dict(zip(found.names, digests.split(), strict=True))
         return self._digests[path]
@@ -84,8 +91,9 @@ class DataFiles:
         return dict(self._digests)
 
     def check_unchanged(self, path: DataPath) -> None:
+        found = self._found[path]
         with suppress(FileNotFoundError):
-            if self._found[path].stamps() == self._stamps[path]:
+            if _stamps(found.root, found.names) == found.stamps:
                 return
         raise DataError(f"`{path}` changed while the study was running", "run it again, once the file is saved")
 
@@ -93,13 +101,12 @@ class DataFiles:
 def file_digest(path: str) -> str:
     is_text = not path.lower().endswith(_BINARY_SUFFIXES)
     hasher, carried = hashlib.sha256(), b""
-    with open(path, "rb", buffering=0) as file:
-        while block := file.read(_BLOCK_BYTES):
-            if is_text and (carried or b"\r" in block):
-                block = (carried + block).replace(b"\r\n", b"\n")
-                # A CR that ends a block may meet its LF in the next.
-                block, carried = (block[:-1], b"\r") if block.endswith(b"\r") else (block, b"")
-            hasher.update(block)
+    for block in file_chunks(path):
+        if is_text and (carried or b"\r" in block):
+            block = (carried + block).replace(b"\r\n", b"\n")
+            # A CR that ends a block may meet its LF in the next.
+            block, carried = (block[:-1], b"\r") if block.endswith(b"\r") else (block, b"")
+        hasher.update(block)
     hasher.update(carried)
     return hasher.hexdigest()
 
@@ -112,15 +119,28 @@ def _package_folder(package: str) -> Path:
     return Path(next(iter(found.submodule_search_locations)))
 
 
-def _names(root: Path, pattern: str) -> tuple[str, ...]:
+def _matches(root: Path, pattern: str) -> dict[str, Stamp]:
     if (root / pattern).is_file():
-        return (pattern,)
+        return _stamps(root, [pattern])
     wanted = f"{glob.escape(pattern.rstrip('/'))}/**" if (root / pattern).is_dir() else pattern
-    matches = (name.replace(os.sep, "/") for name in glob.iglob(wanted, root_dir=root, recursive=True))
-    names = sorted(name for name in matches if os.path.isfile(os.path.join(root, name)))
-    if not names:
-        folder = (root / pattern).parent
-        neighbours = os.listdir(folder) if folder.is_dir() else []
-        hint = did_you_mean(Path(pattern).name, neighbours, f"paths start from `{root}`; `--data` sets another folder")
-        raise AbsentFile(f"there is no file `{pattern}`", hint)
-    return tuple(names)
+    names = (name.replace(os.sep, "/") for name in glob.iglob(wanted, root_dir=root, recursive=True))
+    if stamps := _stamps(root, sorted(name for name in names if not name.endswith("/"))):
+        return stamps
+    folder = (root / pattern).parent
+    neighbours = os.listdir(folder) if folder.is_dir() else []
+    hint = did_you_mean(Path(pattern).name, neighbours, f"paths start from `{root}`; `--data` sets another folder")
+    raise AbsentFile(f"there is no file `{pattern}`", hint)
+
+
+def _stamps(root: Path, names: Sequence[str]) -> dict[str, Stamp]:
+    """Leaves out folders. A link that leads nowhere raises, since a document would otherwise go missing unseen."""
+    return {
+        name: (found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino)
+        for name, found in zip(names, map(os.stat, _locations(root, names)), strict=True)
+        if stat.S_ISREG(found.st_mode)
+    }
+
+
+def _locations(root: Path, names: Iterable[str]) -> Iterator[str]:
+    prefix = os.path.join(root, "")
+    return (name if name.startswith("/") or name[1:3] == ":/" else prefix + name for name in names)

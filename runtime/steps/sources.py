@@ -1,6 +1,6 @@
 """Tables from files, and tables written in place."""
 
-import os
+import unicodedata
 from collections import Counter
 from typing import cast
 
@@ -68,8 +68,9 @@ def _request(node: Read | Corpus, run: Run) -> Request:
     for path in paths:
         found = run.files.find(path.value)
         package = f"{path.value.package}:" if path.value.package else ""
-        root = str(found.root)
-        files += [File(os.path.join(root, name), package + name, path.name or name) for name in found.names]
+        # macOS may spell the accents of a name in another way than a table that lists it.
+        names = (unicodedata.normalize("NFC", name) for name in found.names)
+        files += [File(at, package + name, path.name or name) for at, name in zip(found.locations, names, strict=True)]
     for name, count in Counter(file.name for file in files).most_common(1):
         if count > 1:
             raise DataError(f"`{name}` is among the files twice, so its rows would be too", "list each file once")
@@ -97,7 +98,7 @@ def _check_ids(table: Table, name: str) -> None:
         first, second = (ids == value).arg_true().head(2) + 1
         raise DataError(
             f"`{name}` is the same for several documents, so it cannot be their id",
-            'name another `id`; for text files, their paths: `.id = "file", id = file`. '
-            "To drop copies, write `read(...) |> distinct() |> corpus(...)`",
+            'name another `id`; for text files, their paths: `.id = "file", id = file`; '
+            "to drop copies, write `read(...) |> distinct() |> corpus(...)`",
             f"`{label(value)[:80]}` is in rows {first:,} and {second:,}; {len(repeated):,} rows share an id.",
         )

@@ -74,6 +74,6 @@ def _table_layout(head: list[str], separator: str, options: ReadOptions) -> Layo
 
 def _records(head: list[str], separator: str, options: ReadOptions) -> tuple[list[list[str]], list[int]]:
     """Each record's cells, and the number of its last line."""
-    reader = csv.reader(head, delimiter=separator, quoting=csv.QUOTE_NONE if options.quote == "" else csv.QUOTE_MINIMAL)
+    reader = csv.reader(head, delimiter=separator, quotechar=None if options.quote == "" else '"')
     numbered = [(cells, reader.line_num + (options.skip or 0)) for cells in reader]
     return [cells for cells, _ in numbered], [line for _, line in numbered]

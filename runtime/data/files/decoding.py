@@ -45,13 +45,13 @@ def text_blocks(path: Path, encoding: str, size: int | None = None) -> Generator
                 total += len(block) + len(rest_of_line)
                 if total > allowed:
                     raise DataError(
-                        f"{path.name} unpacks to over {MAX_GZIP_RATIO} times its size.",
-                        "If you trust the file, unpack it yourself and read the result.",
+                        f"{path.name} unpacks to over {MAX_GZIP_RATIO} times its size",
+                        "if you trust the file, unpack it yourself and read the result",
                     )
                 if len(rest_of_line) == MAX_RECORD_CHARACTERS:
                     raise DataError(
-                        f"{path.name} has a line of over {MAX_RECORD_CHARACTERS:,} characters.",
-                        "Save it with one row on each line.",
+                        f"{path.name} has a line of over {MAX_RECORD_CHARACTERS:,} characters",
+                        "save it with one row on each line",
                     )
                 block += rest_of_line
                 yield block if block.endswith("\n") else block + "\n"
@@ -70,9 +70,9 @@ def _open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 def _encoding_error(path: Path, encoding: str) -> DataError:
     return DataError(
-        f'{path.name} is not valid in the encoding "{encoding}".',
-        'Name its encoding: `encoding = "windows-1252"` for most files from Windows or Excel, "utf-16" for their '
-        '"Unicode text", "macroman" for old ones from a Mac. Or save it again as UTF-8.',
+        f'{path.name} is not valid in the encoding "{encoding}"',
+        'name its encoding: `encoding = "windows-1252"` for most files from Windows or Excel, "utf-16" for their '
+        '"Unicode text", "macroman" for old ones from a Mac; or save it again as UTF-8',
         _first_invalid_bytes(path, encoding),
     )
 
@@ -100,6 +100,6 @@ def _first_invalid_bytes(path: Path, encoding: str) -> str:
 
 def _not_text_error(path: Path, encoding: str) -> DataError:
     return DataError(
-        f'{path.name} is not text in the encoding "{encoding}": it starts with zero bytes among its characters.',
-        'If it is "Unicode text" from Windows, say `encoding = "utf-16-le"`. Otherwise check its extension.',
+        f'{path.name} is not text in the encoding "{encoding}": it starts with zero bytes among its characters',
+        'if it is "Unicode text" from Windows, say `encoding = "utf-16-le"`; otherwise check its extension',
     )

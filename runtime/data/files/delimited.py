@@ -19,7 +19,7 @@ from .source import ReadOptions, Source, column_names, has_value, note_titles, w
 
 _QUOTED = r'"[^"]*+(?>(?:""[^"]*+)*)"'
 _QUOTE_HINT = (
-    'Put the whole cell in quotes and double each quote inside it. If no cell of the file is quoted, say `quote = ""`.'
+    'put the whole cell in quotes and double each quote inside it; if no cell of the file is quoted, say `quote = ""`'
 )
 
 
@@ -81,7 +81,7 @@ class _DelimitedFile:
             closing_line = line + closed.group().count("\n")
             fate = f"is closed on line {closing_line:,}, in the middle of a cell"
         raise DataError(
-            f"{self.path.name} has a stray quote, which would swallow the text or the rows after it.",
+            f"{self.path.name} has a stray quote, which would swallow the text or the rows after it",
             _QUOTE_HINT,
             f"The quote that opens on line {line:,} {fate}: {shown}",
         )
@@ -120,8 +120,7 @@ class _DelimitedFile:
         return frame
 
     def _ragged_error(self, block: str, first_line: int) -> DataError:
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        reader = csv.reader(io.StringIO(block), delimiter=self.layout.separator, quoting=quoting)
+        reader = csv.reader(io.StringIO(block), delimiter=self.layout.separator, quotechar='"' if self.quoted else None)
         line, evidence = first_line, ""
         for cells in reader:
             if len(cells) != len(self.names) and any(map(has_value, cells)):
@@ -133,10 +132,10 @@ class _DelimitedFile:
                 break
             line = first_line + reader.line_num
         return DataError(
-            f"A row of {self.path.name} has more or fewer cells than its header.",
-            f"Put quotes around a cell that holds {self.layout.separator!r} or a line break, and remove any note under "
-            "the table. If the header is on another line, give the number of lines above it as `skip`; if the "
-            "separator is another, give it as `delim`.",
+            f"a row of {self.path.name} has more or fewer cells than its header",
+            f"put quotes around a cell that holds {self.layout.separator!r} or a line break, and remove any note under "
+            "the table; if the header is on another line, give the number of lines above it as `skip`; if the "
+            "separator is another, give it as `delim`",
             evidence,
         )
 
@@ -147,8 +146,8 @@ class _DelimitedFile:
             breaks, tabs = (broken.str.count_matches(mark, literal=True) for mark in "\n\t")
             if len(swallowing := broken.filter(tabs == breaks * (frame.width - 1))):
                 raise DataError(
-                    f"A quoted cell of {self.path.name} seems to have swallowed whole rows.",
-                    'If no cell of the file is quoted, say `quote = ""`; if the cell is as meant, `quote = \'"\'`.',
+                    f"a quoted cell of {self.path.name} seems to have swallowed whole rows",
+                    'if no cell of the file is quoted, say `quote = ""`; if the cell is as meant, `quote = \'"\'`',
                     f"In `{column.name}`, the cell starts: {swallowing[0][:80]!r}",
                 )
 

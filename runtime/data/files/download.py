@@ -18,7 +18,7 @@ _PAGE_START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|!--|\?xml|(?:html|head|body|script|meta|title|h1)\b)", re.I
 )
 _FIRST_BYTES = {".gz": b"\x1f\x8b", ".xlsx": b"PK", ".parquet": b"PAR1"}
-_BY_HAND = "Check the address in a browser. You can also save the file there yourself; it is then not fetched."
+_BY_HAND = "check the address in a browser; you can also save the file there yourself; it is then not fetched"
 
 
 def download(url: str, folder: Path, name: str) -> Path:
@@ -27,7 +27,7 @@ def download(url: str, folder: Path, name: str) -> Path:
     if target.exists():
         return target
     if not target.resolve().is_relative_to(folder.resolve()) or target.is_symlink():
-        raise DataError(f"{name} is outside the data folder, or a link.", "Give `download()` a path inside the folder.")
+        raise DataError(f"{name} is outside the data folder, or a link", "give `download()` a path inside the folder")
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -43,10 +43,10 @@ def download(url: str, folder: Path, name: str) -> Path:
         finally:
             draft.unlink(missing_ok=True)
     except urllib.error.HTTPError as fault:
-        raise DataError(f"{url} answered with the error {fault.code}, so nothing was saved.", _BY_HAND) from None
+        raise DataError(f"{url} answered with the error {fault.code}, so nothing was saved", _BY_HAND) from None
     except (http.client.HTTPException, OSError, ValueError) as fault:
         reason = getattr(fault, "reason", None) or getattr(fault, "strerror", None) or fault
-        raise DataError(f"{url} could not be fetched into {name}: {reason}.", _BY_HAND) from None
+        raise DataError(f"{url} could not be fetched into {name}: {reason}", _BY_HAND) from None
     return target
 
 
@@ -86,8 +86,8 @@ def _refuse_other_content(draft: Path, url: str, ending: str) -> None:
         start = file.read(1024)
     if ending not in HTML_ENDINGS and _PAGE_START.match(start):
         raise DataError(
-            f"{url} sent a web page and not the data, so nothing was saved.",
-            'Use the address of the file itself (often behind "Raw" or "Download"), which must need no sign-in.',
+            f"{url} sent a web page and not the data, so nothing was saved",
+            'use the address of the file itself (often behind "Raw" or "Download"), which must need no sign-in',
         )
     if not start or not start.startswith(_FIRST_BYTES.get(ending, b"")):
-        raise DataError(f"{url} sent nothing that could be a {ending or 'data'} file, so nothing was saved.", _BY_HAND)
+        raise DataError(f"{url} sent nothing that could be a {ending or 'data'} file, so nothing was saved", _BY_HAND)

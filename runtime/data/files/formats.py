@@ -33,9 +33,9 @@ def open_source(path: Path, options: ReadOptions) -> Source:
     reader = next((reader for ending, reader in _READERS.items() if name.endswith(ending)), None)
     if reader is None and options.delim is None:
         raise DataError(
-            f"{path.name} is not a kind of file that can be read as a table.",
-            "Tables are .csv, .tsv or .jsonl (each also as .gz), .xlsx, .parquet or .dta; for delimited text under "
-            "another name, give `delim`. `corpus()` also reads .txt and .html files, each as one document.",
+            f"{path.name} is not a kind of file that can be read as a table",
+            "tables are .csv, .tsv or .jsonl (each also as .gz), .xlsx, .parquet or .dta; for delimited text under "
+            "another name, give `delim`. `corpus()` also reads .txt and .html files, each as one document",
         )
     return (reader or open_delimited)(path, options)
 

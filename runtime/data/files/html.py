@@ -5,4 +5,4 @@ def html_to_text(html: str) -> str:
     """The words of a page without its tags, scripts and styles, with a blank line between paragraphs."""
     from resiliparse.extract.html2text import extract_plain_text
 
-    return extract_plain_text(html, list_bullets=False, alt_texts=False, noscript=False)
+    return str(extract_plain_text(html, list_bullets=False, alt_texts=False, noscript=False))

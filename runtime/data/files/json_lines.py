@@ -16,7 +16,7 @@ from .decoding import text_blocks
 from .source import ReadOptions, Source
 
 _HEAD_CHARACTERS = 1_000_000
-_HINT = 'Each line must be one whole JSON object, such as {"id": 1, "text": "Rates rose."}.'
+_HINT = 'each line must be one whole JSON object, such as {"id": 1, "text": "Rates rose."}'
 
 
 class _Number(str):
@@ -28,7 +28,7 @@ def open_json_lines(path: Path, options: ReadOptions) -> Source:
         names = _frame(next(blocks, ""), 1, path).columns
         longer = next(blocks, None) is not None
     if not names and not longer:
-        raise DataError(f"{path.name} has no rows.", _HINT)
+        raise DataError(f"{path.name} has no rows", _HINT)
 
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
         line = 1
@@ -55,7 +55,7 @@ def _frame(block: str, first_line: int, path: Path) -> pl.DataFrame:
         except (ValueError, RecursionError) as fault:
             reason = f"{fault.msg}, at character {fault.colno:,}" if isinstance(fault, json.JSONDecodeError) else fault
             raise DataError(
-                f"A line of {path.name} is not valid JSON Lines.", _HINT, f"Line {number:,} ({reason}): {line[:80]}"
+                f"a line of {path.name} is not valid JSON Lines", _HINT, f"Line {number:,} ({reason}): {line[:80]}"
             ) from None
     names = dict.fromkeys(name for row in rows for name in row)
     return pl.DataFrame({name: _column([row.get(name) for row in rows]) for name in names}, height=len(rows))

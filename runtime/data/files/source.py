@@ -58,7 +58,7 @@ def first_filled(records: Sequence[Sequence[str | None]], path: Path) -> int:
     for number, cells in enumerate(records):
         if any(map(has_value, cells)):
             return number
-    raise DataError(f"{path.name} has no header and no rows.", "Check that it is the right file, and `skip` if given.")
+    raise DataError(f"{path.name} has no header and no rows", "check that it is the right file, and `skip` if given")
 
 
 def column_names(header: Sequence[str | None], path: Path) -> list[str]:
@@ -66,8 +66,8 @@ def column_names(header: Sequence[str | None], path: Path) -> list[str]:
     names = [(cell or "").strip() or f"...{position}" for position, cell in enumerate(header, start=1)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise DataError(
-            f"{path.name} has two columns with the same name.",
-            "Rename one of them in the file. If the header is further down, give the lines above it as `skip`.",
+            f"{path.name} has two columns with the same name",
+            "rename one of them in the file; if the header is further down, give the lines above it as `skip`",
             f"The name is `{repeated[0][:80]}`.",
         )
     return names
@@ -96,12 +96,12 @@ def reading_as(kind: str, path: Path, *faults: type[BaseException]) -> Iterator[
         yield
     except (FileNotFoundError, IsADirectoryError, PermissionError) as fault:
         raise DataError(
-            f"{path.name} can't be opened: {fault.strerror or 'no access'}.",
-            "Check the path and its permissions, and close the file in any other program.",
+            f"{path.name} can't be opened: {fault.strerror or 'no access'}",
+            "check the path and its permissions, and close the file in any other program",
         ) from None
     except faults as fault:
         raise DataError(
-            f"{path.name} can't be read as {kind}.",
-            "It may be cut short, or be another kind of file under this name. Save or download it again.",
+            f"{path.name} can't be read as {kind}",
+            "it may be cut short, or be another kind of file under this name; save or download it again",
             str(fault).partition("\n")[0][:200],
         ) from None

@@ -52,7 +52,7 @@ def _as_text(values: Any) -> pl.Series:
         # A code without a label stays a number.
         labels = [label if isinstance(label, str) else f"{label:.15g}" for label in values.cat.categories]
         return pl.Series([labels[code] if code >= 0 else None for code in values.cat.codes], dtype=pl.String)
-    column = pl.from_pandas(values)
+    column = pl.Series(values)
     if column.dtype == pl.Datetime:
         return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
     return column.cast(pl.String).replace("", None)

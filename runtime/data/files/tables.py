@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -24,8 +25,7 @@ _TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 _ISO_DAY = r"^\d{4}-\d\d-\d\d$"
 
 
-@dataclass(frozen=True)
-class File:
+class File(NamedTuple):
     """`name` is the path as the study would write it, the same on every machine. `label` fills the `.id` column."""
 
     path: str
@@ -51,8 +51,8 @@ class Request:
         kinds = {is_document(file.name, self.options): file for file in self.files} if self.text else {}
         if len(kinds) > 1:
             raise DataError(
-                f"{kinds[True].name} is a document and {kinds[False].name} is not, and one corpus can't read both.",
-                'Pick one kind with a glob, such as "speeches/*.txt". Read a table of metadata apart, and join it.',
+                f"{kinds[True].name} is a document and {kinds[False].name} is not, and one corpus can't read both",
+                'pick one kind with a glob, such as "speeches/*.txt"; read a table of metadata apart, and join it',
             )
         return True in kinds
 
@@ -84,7 +84,7 @@ def read_table(request: Request, workspace: Workspace) -> tuple[Table, list[str]
 
 def _with_labels(columns: list[str], request: Request) -> list[str]:
     if request.label_column in columns:
-        raise DataError(f"There is already a column `{request.label_column}`.", "Give `.id` another name.")
+        raise DataError(f"there is already a column `{request.label_column}`", "give `.id` another name")
     return [*request.labels, *columns]
 
 
@@ -122,8 +122,8 @@ def _frames(
             notes.append(f"The last row of {file.name} seems to be a total, and was read as data. `filter()` drops it.")
         if request.text and request.text not in seen:
             raise DataError(
-                f"{file.name} has no column `{request.text}`, which is to be the text.",
-                "Read files that name their text differently apart, `rename()` it, and join them with `bind_rows()`.",
+                f"{file.name} has no column `{request.text}`, which is to be the text",
+                "read files that name their text differently apart, `rename()` it, and join them with `bind_rows()`",
             )
 
 

@@ -66,14 +66,14 @@ def _refuse_oversized(path: Path) -> None:
     """fastexcel sets aside memory for a sheet's whole rectangle, and ends the process if there is too little."""
     with zipfile.ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise DataError(f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes.", "Save the sheet as CSV.")
+            raise DataError(f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes", "save the sheet as CSV")
         for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
             with archive.open(name) as part:
                 corner = _LAST_CELL.search(part.read(4096).decode("latin-1"))
             if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
                 raise DataError(
-                    f"A sheet of {path.name} spans over {MAX_SHEET_CELLS:,} cells.",
-                    "Delete the rows and columns beyond the table, or copy the table into a new workbook.",
+                    f"a sheet of {path.name} spans over {MAX_SHEET_CELLS:,} cells",
+                    "delete the rows and columns beyond the table, or copy the table into a new workbook",
                     f"It reaches to the cell {corner[1]}{corner[2]}.",
                 )
 
@@ -88,7 +88,7 @@ def _sheet_name(names: list[str], sheet: str | int, path: Path) -> str:
     if isinstance(sheet, str) and sheet in names:
         return sheet
     listed = ", ".join(f'"{name}"' for name in names)
-    raise DataError(f"{path.name} has no sheet {sheet!r}.", f"Give the name or the position of one of these: {listed}.")
+    raise DataError(f"{path.name} has no sheet {sheet!r}", f"give the name or the position of one of these: {listed}")
 
 
 def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:

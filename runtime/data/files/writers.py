@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from ...errors import DataError
-from .column_types import parse_numbers
+from .formulas import FORMULA_START, defuse_formula
 
 MAX_SHEET_ROWS = 1_048_575
 MAX_SHEET_COLUMNS = 16_384
@@ -18,10 +18,9 @@ MAX_CELL_CHARACTERS = 32_767
 # Excel keeps 15 digits, and its calendar starts with a 29 February 1900 that never was.
 _LONGEST_WHOLE_NUMBER = 10**15
 _FIRST_EXCEL_DAY = (1900, 3)
-_FORMULA_START = r"^\s*[=+\-@]"
 # The same table gives the same bytes on every run.
 _FIXED_TIME = datetime.datetime(2000, 1, 1)
-_USE_PARQUET = "Export it as .parquet or .csv."
+_USE_PARQUET = "export it as .parquet or .csv"
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,6 @@ def write_matrix(matrix: Any, row_names: Sequence[str], terms: Sequence[str], pa
         path.with_suffix(ending).write_bytes("".join(lines).encode())
 
 
-def defuse_formulas(text: pl.Series) -> pl.Series:
-    """Puts an apostrophe before text that a spreadsheet would run as a formula. A number such as -5 is left alone."""
-    risky = text.str.contains(_FORMULA_START) & parse_numbers(text).is_null()
-    return ("'" + text).zip_with(risky.fill_null(False), text).alias(text.name)
-
-
 def factors_as_text(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns((pl.selectors.enum() | pl.selectors.categorical()).cast(pl.String))
 
@@ -62,10 +55,10 @@ def _write_csv(rows: Rows, path: Path) -> list[str]:
     defused = 0
     with path.open("wb") as file:
         for number, batch in enumerate(rows.batches):
-            safe = pl.DataFrame([defuse_formulas(column) if column.dtype == pl.String else column for column in batch])
+            safe = pl.DataFrame([_defused(column) if column.dtype == pl.String else column for column in batch])
             defused += sum(int((safe[column.name] != column).sum()) for column in batch.select(pl.col(pl.String)))
             if number == 0:
-                header = defuse_formulas(pl.Series(batch.columns, dtype=pl.String))
+                header = _defused(pl.Series(batch.columns, dtype=pl.String))
                 header.to_frame().transpose().write_csv(file, include_header=False)
             as_r_writes = safe.with_columns(
                 pl.col(pl.Boolean).cast(pl.String).str.to_uppercase(),
@@ -79,6 +72,11 @@ def _write_csv(rows: Rows, path: Path) -> list[str]:
         f"Texts in {path.name} that start with =, +, - or @ were given a leading apostrophe, so that no spreadsheet "
         f"runs them as formulas: {defused:,}. An export as .parquet, .xlsx or .dta keeps them as they are."
     ]
+
+
+def _defused(texts: pl.Series) -> pl.Series:
+    rows = texts.str.contains(FORMULA_START).arg_true()
+    return texts.clone().scatter(rows, list(map(defuse_formula, texts[rows]))) if len(rows) else texts
 
 
 def _write_parquet(rows: Rows, path: Path) -> list[str]:
@@ -97,7 +95,7 @@ def _write_workbook(rows: Rows, path: Path) -> list[str]:
     import xlsxwriter
 
     if rows.height > MAX_SHEET_ROWS:
-        cause = f"{path.name} would have more than the {MAX_SHEET_ROWS:,} rows that a sheet can hold."
+        cause = f"{path.name} would have more than the {MAX_SHEET_ROWS:,} rows that a sheet can hold"
         raise DataError(cause, _USE_PARQUET, f"The table has {rows.height:,}.")
     options = {"constant_memory": True, "use_zip64": True, "remove_timezone": True, "tmpdir": str(path.parent)}
     with xlsxwriter.Workbook(path, options) as book:
@@ -114,14 +112,14 @@ def _write_workbook(rows: Rows, path: Path) -> list[str]:
 
 def _refuse_oversized(batch: pl.DataFrame, rows_above: int, path: Path) -> None:
     if batch.width > MAX_SHEET_COLUMNS:
-        raise DataError(f"{path.name} would have over {MAX_SHEET_COLUMNS:,} columns, a sheet's limit.", _USE_PARQUET)
+        raise DataError(f"{path.name} would have over {MAX_SHEET_COLUMNS:,} columns, a sheet's limit", _USE_PARQUET)
     for column in batch.select(pl.col(pl.String)):
         # Excel counts an emoji as two characters.
         lengths = column.str.len_chars() + column.str.count_matches("[\U00010000-\U0010ffff]")
         for row in (lengths > MAX_CELL_CHARACTERS).arg_true().head(1):
             raise DataError(
-                f"A text in `{column.name}` is over the {MAX_CELL_CHARACTERS:,} characters that a cell can hold.",
-                f"Export it as .parquet or .csv, or shorten it: `str_sub({column.name}, 1, 30000)`.",
+                f"a text in `{column.name}` is over the {MAX_CELL_CHARACTERS:,} characters that a cell can hold",
+                f"export it as .parquet or .csv, or shorten it: `str_sub({column.name}, 1, 30000)`",
                 f"Row {max(rows_above, 1) + row:,} has {lengths[row]:,}.",
             )
 
@@ -178,8 +176,8 @@ def _write_stata(rows: Rows, path: Path) -> list[str]:
 
 def _for_stata(column: pl.Series) -> pl.Series:
     if column.dtype.is_float() and column.is_infinite().any():
-        hint = f"Make them missing: `ifelse(abs({column.name}) < Inf, {column.name}, NA)`."
-        raise DataError(f"`{column.name}` has infinite values, which Stata can't hold.", hint)
+        hint = f"make them missing: `ifelse(abs({column.name}) < Inf, {column.name}, NA)`"
+        raise DataError(f"`{column.name}` has infinite values, which Stata can't hold", hint)
     if column.dtype.is_integer() and (column.cast(pl.Float64).abs() >= _LONGEST_WHOLE_NUMBER).any():
         column = column.cast(pl.String)
     if column.dtype in (pl.Boolean, pl.Null):

@@ -37,7 +37,7 @@ def read_dictionary(
     for path, name in zip(paths, names or [""] * len(paths), strict=True):
         parsed = _parse(path, encoding)
         if not parsed.entries:
-            raise DataError(f"{path.name} has no dictionary entries.", "Check that it is the right file.")
+            raise DataError(f"{path.name} has no dictionary entries", "check that it is the right file")
         # Word lists that are given together must not melt into one key.
         has_no_keys = not any(entry.key for entry in parsed.entries)
         parent = name or (has_no_keys and (path.stem if len(paths) > 1 else UNNAMED_KEY))
@@ -55,7 +55,7 @@ def read_dictionary(
 def _parse(path: Path, encoding: str) -> Parsed:
     with reading_as("a dictionary", path):
         if path.stat().st_size > MAX_DICTIONARY_BYTES:
-            raise DataError(f"{path.name} is over {MAX_DICTIONARY_BYTES:,} bytes.", "Check that it is a dictionary.")
+            raise DataError(f"{path.name} is over {MAX_DICTIONARY_BYTES:,} bytes", "check that it is a dictionary")
         ending = path.suffix.lower()
         if ending == ".xlsx":
             return parse_workbook(path)
@@ -70,6 +70,6 @@ def _under(parent: str, rows: list[tuple[str, str, float]], every_key: list[str]
     children = {key for key in every_key if key == parent or key.startswith(parent + ".")}
     if not children:
         parents = (key.rsplit(".", depth)[0] for key in every_key for depth in range(key.count(".") + 1))
-        hint = did_you_mean(parent, parents, f"Its keys are {listing(every_key, 40)}.")
-        raise DataError(f"The dictionary has no key `{parent}`.", hint)
+        hint = did_you_mean(parent, parents, f"its keys are {listing(every_key, 40)}")
+        raise DataError(f"the dictionary has no key `{parent}`", hint)
     return [(term, parent, weight) for term, key, weight in rows if key in children]

@@ -11,12 +11,12 @@ from ...errors import DataError
 
 MAX_KEY_DEPTH = 50
 
-_LIWC_HINT = "Between the two % lines, write a number and a name on each line; below them, an entry and its numbers."
+_LIWC_HINT = "between the two % lines, write a number and a name on each line; below them, an entry and its numbers"
 _LIWC_CATEGORY = re.compile(r"([0-9]{1,9})\s+(\S.*)")
 _LIWC_NUMBER = re.compile(r"[0-9]{1,9}")
 # LIWC 2007 writes `like (02 134)125/464` and `kind <of>131/125` for categories that depend on the neighbouring word.
 _LIWC_CONDITION = re.compile(r"[)>][0-9]+/[0-9]")
-_WORDSTAT_HINT = "Indent each entry under its category with tabs, and end it with its weight: WORD (1)."
+_WORDSTAT_HINT = "indent each entry under its category with tabs, and end it with its weight: WORD (1)"
 
 
 class Entry(NamedTuple):
@@ -36,7 +36,7 @@ class Parsed:
 
 
 def malformed(path: Path, number: int, line: str, problem: str, hint: str) -> DataError:
-    return DataError(f"A line of {path.name} {problem}.", hint, f"Line {number:,}: {line.strip()[:100]}")
+    return DataError(f"a line of {path.name} {problem}", hint, f"Line {number:,}: {line.strip()[:100]}")
 
 
 def filled_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -75,7 +75,7 @@ def parse_liwc(text: str, path: Path) -> Parsed:
 
 def _liwc_entries(line: str, number: int, categories: dict[int, tuple[str, ...]], path: Path) -> list[Entry]:
     if _LIWC_CONDITION.search(line):
-        hint = "Rules that depend on the neighbouring word are not supported. Write the phrase as an entry of its own."
+        hint = "rules that depend on the neighbouring word are not supported; write the phrase as an entry of its own"
         raise malformed(path, number, line, "has a conditional category", hint)
     term, tab, rest = line.strip().partition("\t")
     codes = rest.replace(",", " ").split()
@@ -119,7 +119,7 @@ def _wordstat_leaves(text: str, path: Path) -> Iterator[tuple[tuple[str, ...], s
         elif weight is not None and not parents:
             raise malformed(path, number, line, "is an entry under no category", _WORDSTAT_HINT)
         elif name.startswith("@") and "[" in name:
-            raise malformed(path, number, line, "is a proximity rule", "Remove it, and see `near` in `score()`.")
+            raise malformed(path, number, line, "is a proximity rule", "remove it, and see `near` in `score()`")
         else:
             yield tuple(parent for _, parent in parents), name, weight
 

@@ -22,8 +22,8 @@ _MASTER_KEYS = {
 _MODAL_KEYS = {1.0: "strong_modal", 2.0: "moderate_modal", 3.0: "weak_modal"}
 _HEAD_LINES = 50
 _HINT = (
-    "Give each line one entry, or an entry and its weight or key with a tab between. "
-    "For more columns, start with a header of `term`, `key` and `weight`."
+    "give each line one entry, or an entry and its weight or key with a tab between; "
+    "for more columns, start with a header of `term`, `key` and `weight`"
 )
 
 
@@ -63,12 +63,12 @@ def _separator(head: list[str], path: Path) -> str:
 
 
 def _cells(line: str, separator: str, is_spreadsheet: bool, number: int, path: Path) -> list[str]:
-    quoting = csv.QUOTE_MINIMAL if is_spreadsheet or separator != "\t" else csv.QUOTE_NONE
+    quote = '"' if is_spreadsheet or separator != "\t" else None
     try:
-        reader = csv.reader([line.rstrip()], delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
+        reader = csv.reader([line.rstrip()], delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True)
         return [cell.strip() for cell in next(reader)]
     except csv.Error:
-        raise malformed(path, number, line, "has a stray quote", 'Double a quote inside a quoted cell: "".') from None
+        raise malformed(path, number, line, "has a stray quote", 'double a quote inside a quoted cell: ""') from None
 
 
 def _parse_rows(rows: list[_Row], path: Path, is_spreadsheet: bool) -> Parsed:
@@ -129,8 +129,8 @@ def _parse_headed(header: _Row, heads: list[str], rows: list[_Row], path: Path) 
     # A column that is not understood may hold the weights or the keys, unless those are both there.
     if len(weights) > 1 or len(keys) > 1 or (unknown and not (weights and keys)):
         raise DataError(
-            f"The header of {path.name} does not say which column holds the keys or the weights.",
-            "Name them `key` and `weight`, or choose them yourself: `read(path) |> as_dictionary(term, weight, key)`.",
+            f"the header of {path.name} does not say which column holds the keys or the weights",
+            "name them `key` and `weight`, or choose them yourself: `read(path) |> as_dictionary(term, weight, key)`",
             f"Line {header[0]:,}: {' | '.join(header[1])[:100]}",
         )
     parsed = Parsed()
@@ -154,7 +154,7 @@ def _parse_master(heads: list[str], term: int, rows: list[_Row], path: Path) -> 
                 continue
             year = as_weight(cells[position])
             if year is None or (head == "modal" and year > 0 and year not in _MODAL_KEYS):
-                hint = "Download the master dictionary again."
+                hint = "download the master dictionary again"
                 raise malformed(path, number, " | ".join(cells), f"has no valid number for `{head}`", hint)
             if year > 0:
                 parsed.entries.append(Entry(cells[term], (_MODAL_KEYS[year] if head == "modal" else head,)))

@@ -12,7 +12,7 @@ from .read_lines import MAX_KEY_DEPTH, Entry, Parsed, as_weight, malformed
 
 # An alias counts each time it is used.
 MAX_YAML_NODES = 2_000_000
-_HINT = 'Write each key with its words, as in `hawkish: [tighten*, "rate hike"]`. Quote a word that starts with `*`.'
+_HINT = 'write each key with its words, as in `hawkish: [tighten*, "rate hike"]`; quote a word that starts with `*`'
 
 
 def parse_yaml(text: str, path: Path) -> Parsed:
@@ -24,12 +24,12 @@ def parse_yaml(text: str, path: Path) -> Parsed:
     except yaml.reader.ReaderError as fault:
         raise walker.error(text.count("\n", 0, fault.position), "has a control character") from None
     except (RecursionError, ValueError, OverflowError):
-        raise DataError(f"{path.name} is nested too deeply, or has an escape that is no character.", _HINT) from None
+        raise DataError(f"{path.name} is nested too deeply, or has an escape that is no character", _HINT) from None
     if root is not None:
         walker.walk(root, (), 0)
     parsed = walker.parsed
     if any(entry.key for entry in parsed.entries) and (loose := [e.term for e in parsed.entries if not e.key]):
-        raise DataError(f"{path.name} has keys, and also an entry under no key.", _HINT, f"It is {loose[0][:80]!r}.")
+        raise DataError(f"{path.name} has keys, and also an entry under no key", _HINT, f"It is {loose[0][:80]!r}.")
     return parsed
 
 
@@ -47,8 +47,8 @@ class _Walker:
         self.nodes += 1
         if self.nodes > MAX_YAML_NODES or depth > MAX_KEY_DEPTH:
             raise DataError(
-                f"{self.path.name} has over {MAX_YAML_NODES:,} entries, or over {MAX_KEY_DEPTH} levels.",
-                "Look for an alias that repeats other aliases, or refers to itself.",
+                f"{self.path.name} has over {MAX_YAML_NODES:,} entries, or over {MAX_KEY_DEPTH} levels",
+                "look for an alias that repeats other aliases, or refers to itself",
             )
         if isinstance(node, yaml.MappingNode):
             self._walk_mapping(node, key, depth)

@@ -3,6 +3,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from support import run
 from textspec.runtime.data.files.download import download
 from textspec.runtime.errors import DataError
 
@@ -94,3 +95,8 @@ def test_size_limit(server, tmp_path, monkeypatch):
     monkeypatch.setattr("textspec.runtime.data.files.download.MAX_DOWNLOAD_BYTES", 4)
     with pytest.raises(DataError, match="over 4 bytes"):
         download(f"{server}/data", tmp_path, "a.csv")
+
+
+def test_a_study_reads_what_it_fetches(server, tmp_path):
+    ran = run(f'x <- read(download("{server}/data", "raw/a.csv"))', tmp_path)
+    assert ran.frame("x").rows() == [(1, 2)]

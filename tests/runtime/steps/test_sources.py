@@ -1,0 +1,121 @@
+import json
+
+import polars as pl
+import pytest
+
+from support import data_error, run, study_error
+
+
+def save(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content, encoding="utf-8")
+
+
+def columns(ran, step="x"):
+    return ran.frame(step).to_dict(as_series=False)
+
+
+@pytest.mark.parametrize("shard_bytes", [None, 8])
+def test_a_corpus_of_named_files(tmp_path, shard_bytes):
+    save(tmp_path, {"a.csv": "body,n\n12,1\n,2\n", "my données/b.tsv": "n\tbody\n2.5\t007\n"})
+    study = 'x <- corpus(c(train = "a.csv", "my données/*.tsv"), text = body, .id = "split")'
+    ran = run(study, tmp_path, shard_bytes=shard_bytes)
+    assert columns(ran) == {
+        "doc_id": [1, 2, 3],
+        "split": ["train", "train", "my données/b.tsv"],
+        "body": ["12", "", "007"],
+        "n": [1, 2, 2.5],
+    }
+    assert ran.value("x").text == "body"
+
+
+def test_a_folder_of_documents(tmp_path):
+    save(tmp_path, {"docs/2019/01.txt": "one", "docs/2020/01.html": "<p>two"})
+    assert "`01` is in rows 1 and 2" in data_error('x <- corpus("docs")', tmp_path)
+    found = columns(run('x <- corpus("docs", .id = "file", id = file)', tmp_path))
+    assert (found["doc_id"], found["text"]) == (["docs/2019/01.txt", "docs/2020/01.html"], ["one", "two"])
+
+
+def test_ids(tmp_path):
+    save(tmp_path, {"a.csv": "doc_id,part,twice,gap,text\n007,1,5,,a\n007,2,5,1,b\n007,2,5,2,c\n"})
+    assert "`007` is in rows" in data_error('x <- corpus("a.csv")', tmp_path)
+    assert "no `gap`" in data_error('x <- corpus("a.csv", id = gap)', tmp_path)
+    save(tmp_path, {"a.csv": "doc_id,part,text\n007,1,a\n007,2,b\n"})
+    assert columns(run('x <- corpus("a.csv")', tmp_path))["doc_id"] == ["007", "007"]
+
+
+def test_a_corpus_from_a_table(tmp_path):
+    ran = run('x <- corpus(tibble(text = c(1, NA, 2.5), key = c("a", "b", "c"), all = TRUE), id = key)', tmp_path)
+    assert columns(ran) == {
+        "doc_id": ["a", "b", "c"],
+        "text": ["1", "", "2.5"],
+        "key": ["a", "b", "c"],
+        "all": [True] * 3,
+    }
+
+
+def test_tibble_types(tmp_path):
+    frame = run('x <- tibble(a = 1:2, b = NA, c = c(NA, "NA"))\ny <- tibble(a = 1, b = c())', tmp_path).frame
+    assert frame("x").schema == {"a": pl.Float64, "b": pl.Boolean, "c": pl.String}
+    assert frame("x").rows() == [(1, None, None), (2, None, "NA")]
+    assert frame("y").shape == (0, 2)
+
+
+def test_a_wrong_name_is_found_from_the_header(tmp_path):
+    save(tmp_path, {"a.csv": 'id,sentence\n1,"never closed\n'})
+    assert "did you mean `sentence`" in data_error('x <- corpus("a.csv", text = sentense)', tmp_path)
+
+
+def test_a_json_key_may_first_come_late(tmp_path):
+    rows = [{"text": "a" * 1_100_000}, {"text": "b", "late": 7}]
+    save(tmp_path, {"a.jsonl": "\n".join(map(json.dumps, rows))})
+    assert "some documents have no `late`" in data_error('x <- corpus("a.jsonl", id = late)', tmp_path)
+
+
+def test_options_reach_the_reader_and_notes_the_summary(tmp_path):
+    save(tmp_path, {"a.txt": 'a:b\nx:y\n"1:2,5\n2:.\n'})
+    study = 'x <- read("a.txt", delim = ":", skip = 1, quote = "", na = ".", decimal = ",")'
+    ran = run(study, tmp_path)
+    assert columns(ran) == {"x": ['"1', "2"], "y": [2.5, None]}
+    assert "`x` stays text" in ran.notes("x")
+
+
+def test_a_file_is_read_once(tmp_path):
+    save(tmp_path, {"a.csv": "a\n1\n"})
+    assert "twice" in data_error('x <- read(c("a.csv", "*.csv"))', tmp_path)
+
+
+def test_pending_data_wait(tmp_path):
+    ran = run('x <- corpus("later.csv", pending = TRUE)\ny <- tibble(a = 1)', tmp_path)
+    assert (ran.result("x").state, ran.figure("y", "rows")) == ("waiting", 1)
+
+
+def test_a_file_in_a_package_that_is_not_imported(tmp_path, monkeypatch):
+    save(tmp_path, {"site/some_corpus/__init__.py": "raise SystemExit", "site/some_corpus/data/a.txt": "one"})
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    ran = run('x <- corpus(system.file("data/*.txt", package = "some_corpus"))', tmp_path)
+    assert columns(ran) == {"doc_id": ["a"], "text": ["one"]}
+
+
+@pytest.mark.parametrize(
+    ("call", "says"),
+    [
+        ('read("a.csv", encoding = "utf-9")', "no encoding"),
+        ('read("a.csv", encoding = "zlib")', "no encoding"),
+        ('read("a.csv", delim = "tab")', "one ASCII character"),
+        ('read("")', "empty"),
+        ('corpus(tibble(text = "a"), skip = 1)', "is for files"),
+        ('corpus("a.csv", .id = "text")', "different columns"),
+        ("tibble(a = 1:2, b = 1:3)", "`b` has 3 values"),
+        ("tibble(a = 1, a = 2)", "twice"),
+        ('download("file:///a.csv", "a.csv")', "https://"),
+        ('download("https://example.org/a.csv", "../a.csv")', "inside the data folder"),
+        ('download("https://example.org/a.csv", "C:a.csv")', "inside the data folder"),
+        ('download("https://example.org/a.csv", "/a.csv")', "inside the data folder"),
+        ('system.file("../a.csv", package = "sotu")', "inside the package"),
+        ('system.file("a.csv", package = "a.b")', "not the name of a package"),
+    ],
+)
+def test_mistakes_that_need_no_data(call, says):
+    assert says in study_error(f"x <- {call}")
