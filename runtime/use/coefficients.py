@@ -1,0 +1,84 @@
+"""What `regress()` returns."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ...dsl.diagnostics import did_you_mean, listing
+from ..errors import DataError
+from ..validate.estimates import Estimate
+from .groupings import Floats
+from .variance import Dependence
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """`freedom` is infinite for a z statistic. The last three are those of a corrected regression."""
+
+    term: str
+    value: float
+    se: float
+    freedom: float
+    naive: float = math.nan
+    labelled: float = math.nan
+    power: float = math.nan
+
+
+@dataclass(frozen=True)
+class Moments:
+    """What resampling needs of a linear regression: a row for each of its rows, and a column for each coefficient.
+
+    With row `i` counted `w[i]` times, a coefficient moves by `w @ influence / (w @ information)`. Under
+    `vcov = "iid"`, `squares` has each row's squared residual times the coefficient's entry of the inverse Hessian.
+    """
+
+    row_ids: NDArray[np.uint64]
+    dependence: Dependence
+    influence: Floats
+    information: Floats
+    squares: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Regression:
+    """`collinear` names the dropped terms. `labels` counts the labelled rows, and is zero with no correction."""
+
+    coefficients: tuple[Coefficient, ...]
+    rows: int
+    r2: float
+    collinear: tuple[str, ...] = ()
+    labels: int = 0
+    moments: Moments | None = None
+
+    def position(self, term: str) -> int:
+        """Where a term is. Backticks within its name may be left out."""
+        terms = [coefficient.term for coefficient in self.coefficients]
+        for spellings in (terms, [name.replace("`", "") for name in terms]):
+            if term in spellings:
+                return spellings.index(term)
+        if term in self.collinear:
+            hint = "drop from the formula the term or fixed effect that it repeats"
+            raise DataError(f"the term `{term}` was dropped as collinear, so it has no coefficient to test", hint)
+        # A draft needs these names, and they tell nothing sealed: its regressions have no held-out rows.
+        hint = f"its terms are {listing(terms, 20)}; {did_you_mean(term, terms)}".rstrip("; ")
+        raise DataError(f"the regression has no term `{term}`", hint)
+
+    def estimate(self, coefficient: Coefficient) -> Estimate:
+        return Estimate(coefficient.term, coefficient.value, self.rows, "plain", coefficient.se, coefficient.freedom)
+
+    def table(self) -> pl.DataFrame:
+        """A row for each coefficient."""
+        rows = []
+        for coefficient in self.coefficients:
+            estimate = self.estimate(coefficient)
+            low, high = estimate.interval()
+            row = {"term": coefficient.term, "estimate": coefficient.value, "se": coefficient.se}
+            row |= {"p": estimate.p_value("!=", 0), "low": low, "high": high}
+            if self.labels:
+                row |= {"naive_estimate": coefficient.naive, "labelled_estimate": coefficient.labelled}
+                row |= {"power": coefficient.power}
+            rows.append(row)
+        return pl.DataFrame(rows).fill_nan(None)

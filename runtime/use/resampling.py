@@ -1,0 +1,115 @@
+"""One set of draws for all the cells of a grid: of rows, of clusters, or of blocks of periods."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .coefficients import Moments
+from .groupings import Floats, Grouping, Integers
+
+# Draws times units that are held at once: all 1,000 draws, up to 16,000 units.
+_ENTRIES_AT_ONCE = 2**24
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """`units` are what is drawn: each of the cells' rows, clusters or periods, numbered from zero.
+
+    Cells that have the grouping called `name` find their units by its `keys`, and the others by their `row_ids`. A draw
+    is of blocks of `block` units in a row, on a circle.
+    """
+
+    name: tuple[str, str, bool] | None
+    keys: NDArray[Any]
+    row_ids: NDArray[np.uint64]
+    row_units: Integers
+    units: int
+    block: int
+
+    @classmethod
+    def covering(cls, cells: Callable[[], Iterable[Moments]]) -> Scheme:
+        """Where cells differ in `vcov`, draws keep together all that any does: the fewest clusters, else periods.
+
+        `cells` is called twice, and what it gives is never held.
+        """
+        found: dict[tuple[str, str, bool], NDArray[Any]] = {}
+        row_ids, lags = np.zeros(0, dtype=np.uint64), 0
+        for cell in cells():
+            row_ids, lags = _union(row_ids, cell.row_ids), max(lags, cell.dependence.lags)
+            for grouping in cell.dependence.groupings:
+                known = found.setdefault(_identity(cell, grouping), grouping.keys)
+                found[_identity(cell, grouping)] = _union(known, grouping.keys)
+        name = min(found, key=lambda name: (name[0] != "cluster", len(found[name]), name), default=None)
+        keys = np.zeros(0) if name is None else found[name]
+        row_units = np.full(len(row_ids), -1, dtype=np.int64)
+        for cell in cells() if name else ():
+            if (own := _units_by_key(cell, name, keys)) is not None:
+                row_units[np.searchsorted(row_ids, cell.row_ids)] = own
+        alone = row_units < 0
+        row_units[alone] = len(keys) + np.arange(alone.sum())
+        units = len(keys) + int(alone.sum())
+        # A block shorter than the lags would cut what the study itself says belongs together.
+        block = min(max(round(math.sqrt(units)), lags + 1), units // 2) if name and name[0] == "newey_west" else 1
+        return cls(name, keys, row_ids, row_units, units, block)
+
+    @property
+    def variance_kept(self) -> float:
+        """Residuals sum to zero, so the sums of long blocks of them vary less than the errors' do, by this factor."""
+        return (self.units - self.block) / max(self.units - 1, 1)
+
+    def units_of(self, cell: Moments) -> Integers:
+        by_key = _units_by_key(cell, self.name, self.keys)
+        if by_key is not None:
+            return by_key
+        if np.array_equal(self.row_ids, cell.row_ids):
+            return self.row_units
+        return self.row_units[np.searchsorted(self.row_ids, cell.row_ids)]
+
+    def by_block(self, values: Floats, first: Integers, last: Integers | None = None) -> Floats:
+        """For the block that starts at each unit, the sum of the values whose `first` and `last` units it holds."""
+        if last is None:
+            last = first
+        else:
+            within = last - first < self.block
+            values, first, last = values[within], first[within], last[within]
+        if self.block == 1:
+            return np.bincount(first, values, self.units).astype(np.float64, copy=False)
+        # A value is in the blocks that start from `last - block + 1` to `first`. Positions are shifted by `block - 1`.
+        length = self.units + self.block
+        sums = np.cumsum(np.bincount(last, values, length) - np.bincount(first + self.block, values, length))[:-1]
+        sums[self.units :] += sums[: self.block - 1]
+        return sums[self.block - 1 :].astype(np.float64, copy=False)
+
+    def counts(self, draws: int, seed: int) -> Iterator[Floats]:
+        """How often each block is drawn: a row for each draw, as many rows at a time as memory allows."""
+        generator = np.random.default_rng(seed)
+        blocks, at_once = round(self.units / self.block), max(1, _ENTRIES_AT_ONCE // self.units)
+        for done in range(0, draws, at_once):
+            counts = np.empty((min(at_once, draws - done), self.units))
+            for row in counts:
+                row[:] = np.bincount(generator.integers(self.units, size=blocks), minlength=self.units)
+            yield counts
+
+
+def _identity(cell: Moments, grouping: Grouping) -> tuple[str, str, bool]:
+    return cell.dependence.kind, grouping.name, grouping.keys.dtype.kind == "U"
+
+
+def _union(known: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
+    if np.array_equal(known, more):
+        return known
+    merged = np.sort(np.concatenate([known, more]), kind="stable")
+    return merged[np.concatenate([[True], merged[1:] != merged[:-1]])]
+
+
+def _units_by_key(cell: Moments, name: tuple[str, str, bool] | None, keys: NDArray[Any]) -> Integers | None:
+    for grouping in cell.dependence.groupings:
+        if _identity(cell, grouping) == name:
+            return np.searchsorted(keys, grouping.keys).astype(np.int64)[grouping.codes]
+    return None
