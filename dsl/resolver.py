@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from .plan import Plan, Step
 from .scope import Defaults, Memory, Program, Scope
 from .seal import seal_errors
 from .source import Source
-from .spec import Node, Spec
+from .spec import Node, Output, Spec
 from .syntax import Call, Dollar, Name, Operation, Scalar, Statement, Syntax, is_operation, text_of, walk
 from .values import Value, Vector, as_character
 from .verbs.study import Robustness, Study, Vary
@@ -67,6 +68,7 @@ class _Resolver:
         for step in (step for step in resolved.values() if step):
             name = step.name or self._bare_name(step, steps)
             steps[name] = replace(step, name=name)
+        self._check_outputs_differ(steps.values())
         study = self.study or Scope(self.program, PRIMARY).value(parse_declared("study()"))
         assert isinstance(study, Study)
         return Plan(study, self.program.grid, steps)
@@ -205,6 +207,13 @@ class _Resolver:
             hint = 'write a condition on the labels: `stem == "porter" & least == "5"`'
             raise mistake(condition.span, "`exclude` must be TRUE or FALSE in each cell", hint)
         return bool(verdict.values[0])
+
+    def _check_outputs_differ(self, steps: Iterable[Step]) -> None:
+        names: set[str] = set()
+        for output in (step.primary for step in steps if isinstance(step.primary, Output)):
+            if (name := output.output_name()) in names:
+                self.errors.append(Diagnostic(output.span_of(), f"two exports are named `{name}`", "rename one"))
+            names.add(name)
 
     def _check_axes_are_used(self) -> None:
         grid = self.program.grid_statement

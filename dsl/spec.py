@@ -199,6 +199,10 @@ class Output(Node):
     noun = "an output"
     stands_alone = True
 
+    def output_name(self) -> str:
+        """Its file, spelled so that two names for one file are equal on any system."""
+        raise NotImplementedError
+
 
 def verb(name: str) -> Callable[[SpecType], SpecType]:
     """Make a spec a verb of the language. Its docstring is its reference page."""

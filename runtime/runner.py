@@ -61,14 +61,14 @@ def run_study(source: Source, options: Options, progress: Progress = no_progress
     out = (options.out or Path("results") / source.path.stem).resolve()
 
     def work() -> Completed:
-        completed = Completed(source, standing, run, execute(run, progress), out)
+        findings = execute(run, progress)
         with staging(out) as staged:
-            write_results(completed.findings, staged)
-            write_outputs(run, staged)
+            write_results(findings, staged)
+            completed = Completed(source, standing, run, write_outputs(run, findings, staged), out)
             publish(staged, out)
         return completed
 
     try:
-        return site.threads.interruptibly(work)
+        return site.carry_out(work)
     except OSError as error:
         raise RunError.from_system(error) from error

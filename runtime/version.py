@@ -19,10 +19,18 @@ def hash_files(paths: Iterable[Path]) -> str:
 
 
 @cache
+def source_version() -> str:
+    own = (path for folder in (Path(__file__).parent, Path(dsl.__file__).parent) for path in folder.rglob("*.*"))
+    return hash_files(path for path in own if path.suffix != ".pyc" and path.is_file())
+
+
+@cache
 def code_version() -> str:
     """Changes with textspec's source and with any installed library, so that no cached result outlives its code."""
-    own = (path for folder in (Path(__file__).parent, Path(dsl.__file__).parent) for path in folder.rglob("*.*"))
-    installed = (name for folder in sys.path if os.path.isdir(folder) for name in os.listdir(folder))
+    installed = (name for folder in sys.path if os.access(folder, os.R_OK) for name in _listed(folder))
     libraries = sorted(name for name in installed if name.endswith(".dist-info"))
-    sources = hash_files(path for path in own if path.suffix != ".pyc" and path.is_file())
-    return sources + xxhash.xxh3_64_hexdigest(repr([sys.version, libraries]).encode())
+    return source_version() + xxhash.xxh3_64_hexdigest(repr([sys.version, libraries]).encode())
+
+
+def _listed(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from ...dsl.grid import PRIMARY, Cell
@@ -12,7 +13,11 @@ from ..outcome import Figure
 from .findings import Findings, StepResult
 from .functions import runs
 from .preflight import preflight
+from .remote import Ticket
 from .run import Run
+
+# Each task of a cluster carries the plan, so a wide grid goes in batches.
+_TASKS_PER_STEP = 256
 
 # Told a step's name, how many of its cells are done, and how many it has.
 Progress = Callable[[str, int, int], None]
@@ -24,19 +29,28 @@ def no_progress(step: str, done: int, cells: int) -> None:
 
 def execute(run: Run, progress: Progress = no_progress) -> Findings:
     preflight(run)
+    ticket = Ticket.of(run) if run.site.cluster else None
     steps = (step for step in run.plan.steps.values() if step.nodes and not isinstance(step.primary, Output))
-    return Findings(run.plan, [result for step in steps for result in _run_step(run, step, progress)])
+    return Findings(run.plan, [result for step in steps for result in _run_step(run, step, progress, ticket)])
 
 
-def write_outputs(run: Run, folder: Path) -> None:
+def write_outputs(run: Run, findings: Findings, folder: Path) -> Findings:
+    """Writes the exports that the seal allows. The findings come back with what each has to say."""
+    results = list(findings.results)
     for step in run.plan.steps.values():
-        output = step.primary
-        if isinstance(output, Output) and not any(n in run.waiting or run.is_sealed(n) for n in step.nodes.values()):
+        if not isinstance(output := step.primary, Output):
+            continue
+        if any(node in run.waiting for node in step.nodes.values()):
+            results.append(StepResult(step.name, PRIMARY, "waiting"))
+        elif any(run.is_sealed(node) for node in step.nodes.values()):
+            results.append(StepResult(step.name, PRIMARY, "sealed"))
+        else:
             with run.blaming(output):
-                runs.of(output)(step, run, folder)
+                results.append(StepResult(step.name, PRIMARY, "done", notes=runs.of(output)(step, run, folder)))
+    return Findings(run.plan, results)
 
 
-def _run_step(run: Run, step: Step, progress: Progress) -> list[StepResult]:
+def _run_step(run: Run, step: Step, progress: Progress, ticket: Ticket | None) -> list[StepResult]:
     done: list[Cell] = []
 
     def counted(cell: Cell) -> StepResult:
@@ -47,7 +61,17 @@ def _run_step(run: Run, step: Step, progress: Progress) -> list[StepResult]:
 
     progress(step.name, 0, len(step.nodes))
     # The primary cell goes alone: it does the work that the others share, and its failure ends the run.
-    return [counted(PRIMARY), *run.map(counted, list(step.nodes)[1:])]
+    primary, others = counted(PRIMARY), list(step.nodes)[1:]
+    if ticket and run.site.cluster and step.nodes[PRIMARY].reach == "cell":
+        tasks = min(len(others), _TASKS_PER_STEP)
+        batches = [others[len(others) * i // tasks : len(others) * (i + 1) // tasks] for i in range(tasks)]
+        return [primary, *chain(*run.site.cluster.map(partial(_on_worker, ticket, step.name), batches))]
+    return [primary, *run.map(counted, others)]
+
+
+def _on_worker(ticket: Ticket, step: str, cells: list[Cell]) -> list[StepResult]:
+    run = ticket.join()
+    return [result_in(run, run.plan.steps[step], cell) for cell in cells]
 
 
 def result_in(run: Run, step: Step, cell: Cell) -> StepResult:

@@ -36,7 +36,7 @@ class Role:
 
 
 # (node, run) -> Outcome. For a reach of "grid" or "study": (steps, run) -> {(step's name, cell): Outcome}.
-# For an Output: (step, run, folder) -> None.
+# For an Output: (step, run, folder) -> notes.
 runs = Role()
 # (node, run) -> the names that only its files can tell, such as a header, at little cost.
 peeks = Role()

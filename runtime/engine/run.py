@@ -16,7 +16,6 @@ from ...dsl.shape import ColumnError
 from ...dsl.spec import Node, Spec, TableNode, digest_of
 from ..errors import DataError, RunError
 from ..outcome import Exhibit, Figure, Outcome
-from ..version import code_version
 from .functions import runs
 from .inputs import AbsentFile
 from .site import Site
@@ -133,7 +132,7 @@ class Run:
 
     @cached_property
     def _environment(self) -> str:
-        return f"{self.seed} {code_version()}"
+        return f"{self.seed} {self.site.code}"
 
     def _key_of_spec(self, spec: Spec) -> object:
         return self.key(spec) if isinstance(spec, Node) else [spec.digest, [self.key(node) for node in spec.inputs]]

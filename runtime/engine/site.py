@@ -1,16 +1,23 @@
-"""Where a run happens: its data folder, its cache and its threads. No result depends on any of it but the data."""
+"""Where a run happens: its data folder, its cache and its workers. No result depends on any of it but the data."""
 
 from __future__ import annotations
 
 import os
+import shutil
 import tempfile
+import time
+import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..folders import cache_folder
+from ..version import code_version
+from . import cache
+from .cluster import Cluster
 from .inputs import DataFiles
 from .store import Missing, Store
 from .workers import Threads, usable_cores
@@ -18,35 +25,53 @@ from .workers import Threads, usable_cores
 if TYPE_CHECKING:
     from ..data.table import Table, Workspace
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Resources:
-    """`shard_bytes` is for tests of the rule that no result depends on it."""
-
     jobs: int | None = None
     cache: bool = True
     cluster: str | None = None
+    # For tests of the rule that no result depends on it.
     shard_bytes: int | None = None
+    # On a cluster's worker: the folder and the code version of the run that it works for.
+    borrowed: tuple[Path, str] | None = None
 
 
 class Site:
     def __init__(self, data: Path, resources: Resources) -> None:
         self.resources = resources
-        lasting = resources.cache and _is_writable(cache_folder())
-        # It is removed when the site is.
-        self._scratch = None if lasting else tempfile.TemporaryDirectory(prefix="textspec-", ignore_cleanup_errors=True)
-        self.folder = Path(self._scratch.name) if self._scratch else cache_folder()
-        self.store = Store(self.folder / "steps", lasting, self._table)
+        self._scratch, has_cache = _scratch_folder()
+        self._remove_scratch = weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+        self._is_cached = resources.cache and has_cache
+        own = (cache_folder().resolve() if self._is_cached else self._scratch, code_version())
+        self.folder, self.code = resources.borrowed or own
+        is_shared = bool(resources.cluster or resources.borrowed)
+        self.store = Store(self.folder / cache.STEPS, self._is_cached or is_shared, weakref.WeakMethod(self._table))
         self.files = DataFiles(data, self.store)
         self.threads = Threads(resources.jobs or usable_cores())
+        self.cluster = Cluster(resources.cluster, [self.folder, data.resolve()]) if resources.cluster else None
         self._whole_shards: set[int] = set()
+
+    def carry_out(self, work: Callable[[], T]) -> T:
+        """Do a run's work so that Ctrl-C stops it at once, and then tidy up."""
+        try:
+            return self.threads.interruptibly(work)
+        except BaseException:
+            self._remove_scratch()
+            raise
+        finally:
+            if self._is_cached and self.store.has_written and not self.threads.stopped.is_set():
+                cache.trim(self.folder, self._scratch)
 
     @cached_property
     def workspace(self) -> Workspace:
         from ..data.shards import SHARD_BYTES, Shelf
         from ..data.table import Workspace
 
-        return Workspace(Shelf(self.folder / "shards", self.resources.shard_bytes or SHARD_BYTES), self.threads.map)
+        shelf = Shelf(self.folder / cache.SHARDS, self.resources.shard_bytes or SHARD_BYTES)
+        return Workspace(shelf, (self.cluster or self.threads).map)
 
     def _table(self, frame: Any, text: str | None) -> Table:
         from ..data.shards import shards_of
@@ -63,9 +88,15 @@ class Site:
         return Table(frame, self.workspace, text)
 
 
-def _is_writable(folder: Path) -> bool:
+def _scratch_folder() -> tuple[Path, bool]:
+    """The run's own folder, named by its start, and whether the cache can be written.
+
+    It is in the cache if it can be, because the system's temporary folder may be held in memory.
+    """
+    prefix = f"{int(time.time())}-textspec-"
     try:
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        (cache_folder() / cache.SCRATCH).mkdir(exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix=prefix, dir=cache_folder().resolve() / cache.SCRATCH)), True
     except OSError:
-        return False
-    return os.access(folder, os.W_OK)
+        return Path(tempfile.mkdtemp(prefix=prefix)), False

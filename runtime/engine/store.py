@@ -7,10 +7,10 @@ import json
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+from weakref import WeakMethod
 
 import xxhash
 
@@ -37,10 +37,11 @@ class _Held:
 class Store:
     """A `lasting` store writes each entry at once, for later runs. Any other writes only to free memory."""
 
-    def __init__(self, folder: Path, lasting: bool, make_table: Callable[[Any, str | None], Any]) -> None:
+    def __init__(self, folder: Path, lasting: bool, make_table: WeakMethod[Any]) -> None:
         self.folder = folder
         self.lasting = lasting
         self.has_written = False
+        # Weak, so that the site and its scratch folder go as soon as the run does.
         self._make_table = make_table
         self._held: OrderedDict[str, _Held] = OrderedDict()
         self._held_bytes = 0
@@ -115,4 +116,4 @@ class Store:
         with contextlib.suppress(OSError):
             # The cache is trimmed by time of last use.
             os.utime(path)
-        return decode(tree, buffers, self._make_table), size
+        return decode(tree, buffers, cast(Any, self._make_table())), size

@@ -2,59 +2,59 @@
 
 import os
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import RunError
+from ..folders import lock_path
 
 MANIFEST = ".textspec-files"
 
 
 @contextmanager
 def staging(out: Path) -> Iterator[Path]:
-    """An empty folder beside `out`, on the same disk, in which a run's files are written."""
+    """An empty folder beside `out`, on the same disk, for a run's files. Two runs take turns."""
+    from filelock import FileLock
+
     out.parent.mkdir(parents=True, exist_ok=True)
-    staged = out.parent / f".{out.name}.{uuid.uuid4().hex[:12]}.new"
-    staged.mkdir()
-    try:
-        yield staged
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
+    staged = _beside(out, "new")
+    with FileLock(lock_path(out)):
+        _recover(out)
+        staged.mkdir()
+        try:
+            yield staged
+        finally:
+            _recover(out)
 
 
 def publish(staged: Path, out: Path) -> None:
-    from filelock import FileLock
-
-    from ..folders import lock_path
-
-    new = _files(staged)
+    new, present, manifest = _files(staged), _files(out), out / MANIFEST
     (staged / MANIFEST).write_text("".join(f"{name}\n" for name in sorted(new)), encoding="utf-8")
-    with FileLock(lock_path(out)):
-        present = _files(out)
-        manifest = out / MANIFEST
-        ours = {MANIFEST, *(manifest.read_text("utf-8", "replace").splitlines() if manifest.is_file() else ())}
-        if taken := sorted((present - ours) & new):
-            cause = f"`{out / taken[0]}` is not a file that textspec wrote, and it would be overwritten"
-            raise RunError(cause, "move it, or choose another folder with `--out`")
-        if present <= ours and out != Path.cwd():
-            _swap(staged, out)
-        else:
-            _move_in(staged, out, new, stale=present & ours - new - {MANIFEST})
-
-
-def _swap(staged: Path, out: Path) -> None:
-    old = staged.with_suffix(".old")
-    if out.exists():
-        out.rename(old)
-    try:
+    ours = {MANIFEST, *(manifest.read_text("utf-8", "replace").splitlines() if manifest.is_file() else ())}
+    folders = {parent.as_posix() for name in new for parent in Path(name).parents}
+    if taken := sorted((present - ours) & (new | folders)):
+        cause = f"`{out / taken[0]}` is not a file that textspec wrote, and it would be overwritten"
+        raise RunError(cause, "move it, or choose another folder with `--out`")
+    if present <= ours and out != Path.cwd() and not os.path.ismount(out):
+        if out.exists():
+            out.rename(_beside(out, "old"))
         staged.rename(out)
-    except OSError:
-        if old.exists():
-            old.rename(out)
-        raise
-    shutil.rmtree(old, ignore_errors=True)
+    else:
+        _move_in(staged, out, new, stale=present & ours - new - {MANIFEST})
+
+
+def _beside(out: Path, age: str) -> Path:
+    return out.parent / f".{out.name}.textspec-{age}"
+
+
+def _recover(out: Path) -> None:
+    """Puts back the old results if a run stopped between its two renames, and removes what it left."""
+    old = _beside(out, "old")
+    if old.is_dir() and not out.exists():
+        old.rename(out)
+    for leftover in (old, _beside(out, "new")):
+        shutil.rmtree(leftover, ignore_errors=True)
 
 
 def _move_in(staged: Path, out: Path, new: set[str], stale: set[str]) -> None:

@@ -44,7 +44,7 @@ def _summary(completed: Completed) -> Iterator[str]:
     by_step = completed.findings.by_step()
     verdicts = [name for name in by_step if plan.steps[name].nodes[PRIMARY].tested()]
     for name, results in by_step.items():
-        if name not in verdicts and results[0].state == "done" and not plan.steps[name].nodes[PRIMARY].stands_alone:
+        if name not in verdicts and results[0].state == "done" and (results[0].figures or results[0].notes):
             yield from _step(plan.steps[name], results, name in completed.standing.exploratory)
     for name in (name for name in verdicts if by_step[name][0].state == "done"):
         exploratory = completed.standing.state != "registered" or name in completed.standing.exploratory
