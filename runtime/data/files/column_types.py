@@ -8,14 +8,14 @@ import polars as pl
 DecimalMark = Literal[".", ",", "either"]
 
 _MISSING = ["", "NA"]
-_WHOLE = r"^[+-]?[0-9]+$"
+_WHOLE = r"^[+−-]?[0-9]+$"
 _NUMBER = r"^[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity|nan))$"
-_LEADING_ZERO = r"^[+-]?0[0-9]"
+_LEADING_ZERO = r"^[+−-]?0[0-9]"
 _THOUSANDS_POINTS = r"^[+-]?(?:0|[1-9][0-9]{0,2}(?:\.[0-9]{3})*)$"
 _DRESSED_NUMBER = r"^[\p{Sc}\s(+−-]*\d[\d.,'\s]*[\p{Sc}%)\s-]*$"
 _LOGICAL = r"^(?i:true|false)$"
 # From here on a double no longer holds every whole number.
-EXACT_WHOLE_LIMIT = 2**53
+_EXACT_WHOLE_LIMIT = 2**53
 _SHOWN_CHARACTERS = 40
 
 
@@ -34,20 +34,19 @@ def parse_numbers(text: pl.Series, decimal: DecimalMark = ".") -> pl.Series:
 
 def type_column(text: pl.Series, decimal: DecimalMark = ".") -> pl.Series:
     """The column as Int64, Float64 or Boolean if every value allows it with nothing lost, else as it came."""
-    values = _where(~is_missing(text), text.str.strip_chars())
+    values = text.str.strip_chars()
+    values = _where(~values.is_in(_MISSING), values)
     present = values.drop_nulls()
-    if len(present) and present.str.contains(_LOGICAL).all():
-        return values.str.to_lowercase() == "true"
     if parse_numbers(present.head(1), decimal).has_nulls():
-        return text
+        return values.str.to_lowercase() == "true" if present.str.contains(_LOGICAL).all() else text
     numbers = parse_numbers(values, decimal)
-    whole = values.str.replace("−", "-", literal=True).str.contains(_WHOLE)
     if numbers.null_count() > values.null_count() or _reads_both_ways(present, decimal):
         return text
-    overflows = numbers.is_infinite() & values.str.contains("[0-9]")
-    if (values.str.contains(_LEADING_ZERO) | (whole & (numbers.abs() >= EXACT_WHOLE_LIMIT)) | overflows).any():
+    huge = values.filter(numbers.abs() >= _EXACT_WHOLE_LIMIT)
+    overflows = values.filter(numbers.is_infinite()).str.contains("[0-9]")
+    if present.str.contains(_LEADING_ZERO).any() or huge.str.contains(_WHOLE).any() or overflows.any():
         return text
-    return numbers.cast(pl.Int64) if len(present) and whole.all() else numbers.fill_nan(None)
+    return numbers.cast(pl.Int64) if len(present) and present.str.contains(_WHOLE).all() else numbers.fill_nan(None)
 
 
 def why_still_text(text: pl.Series, decimal: DecimalMark = ".") -> str | None:

@@ -20,7 +20,7 @@ class Layout:
     separator: str
     header: list[str]
     titles: list[list[str]]
-    # The number of the header's last line, counted from 1.
+    # The number of the header's first line, counted from 1.
     header_line: int
     # Records with as many cells as the header, less the others.
     fit: int
@@ -38,9 +38,9 @@ def find_layout(path: Path, options: ReadOptions) -> Layout:
         return max(layouts, key=lambda layout: (layout.fit, -layout.header_line, len(layout.header)))
     # One column, or rows so ragged that reading them will say so.
     separator = options.delim or ("\t" if ".tsv" in path.name.lower() else ",")
-    records, last_lines = _records(head, separator, options)
+    records, first_lines = _records(head, separator, options)
     number = first_filled(records, path)
-    return Layout(separator, records[number], [], last_lines[number], 0)
+    return Layout(separator, records[number], [], first_lines[number], 0)
 
 
 def _head(lines: Iterator[str]) -> list[str]:
@@ -59,7 +59,7 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 def _table_layout(head: list[str], separator: str, options: ReadOptions) -> Layout | None:
     """The layout with this separator, if that gives a table of several columns."""
-    records, last_lines = _records(head, separator, options)
+    records, first_lines = _records(head, separator, options)
     number = find_header(records)
     if number is None:
         return None
@@ -69,11 +69,14 @@ def _table_layout(head: list[str], separator: str, options: ReadOptions) -> Layo
     title_count = sum(any(map(has_value, cells)) for cells in titles)
     if title_count and (options.skip is not None or 2 * fitting <= len(below)):
         return None
-    return Layout(separator, header, titles, last_lines[number], 2 * fitting - len(below) - title_count)
+    return Layout(separator, header, titles, first_lines[number], 2 * fitting - len(below) - title_count)
 
 
 def _records(head: list[str], separator: str, options: ReadOptions) -> tuple[list[list[str]], list[int]]:
-    """Each record's cells, and the number of its last line."""
+    """Each record's cells, and the number of its first line."""
     reader = csv.reader(head, delimiter=separator, quotechar=None if options.quote == "" else '"')
-    numbered = [(cells, reader.line_num + (options.skip or 0)) for cells in reader]
-    return [cells for cells, _ in numbered], [line for _, line in numbered]
+    records, first_lines = [], [1]
+    for cells in reader:
+        records.append(cells)
+        first_lines.append(reader.line_num + 1)
+    return records, [line + (options.skip or 0) for line in first_lines]

@@ -48,16 +48,18 @@ class _DelimitedFile:
 
     def batches(self, notes: list[str]) -> Iterator[pl.DataFrame]:
         note_titles(self.layout.titles, self.path, notes)
-        frames = (self._parse(block, line) for block, line in self._record_blocks() if block.strip("\n"))
+        parsed = (self._parse(block, line) for block, line in self._record_blocks() if block.strip("\n"))
+        # The header is the first record, so that a stray quote in it is found like any other.
+        frames = (frame if number else frame.slice(1) for number, frame in enumerate(parsed))
         # With one column, a line that holds `""` is an empty document.
         return without_empty_rows(frames, self.path, notes) if len(self.names) > 1 else frames
 
     def _record_blocks(self) -> Iterator[tuple[str, int]]:
-        """The text under the header in blocks of whole records, each with the number of its first line."""
+        """The text from the header on, in blocks of whole records, each with the number of its first line."""
         line, unfinished = 1, ""
         for block in text_blocks(self.path, self.options.encoding):
-            if line <= self.layout.header_line:
-                *above, block = block.split("\n", self.layout.header_line - line + 1)
+            if line < self.layout.header_line:
+                *above, block = block.split("\n", self.layout.header_line - line)
                 line += len(above)
             block = unfinished + block
             end = _match_end(self.whole_records, block) if self.quoted else len(block)

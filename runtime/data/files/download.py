@@ -3,11 +3,13 @@
 import http.client
 import os
 import re
+import string
 import urllib.error
 import urllib.request
 import uuid
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import quote
 
 from ...errors import DataError
 from .documents import HTML_ENDINGS
@@ -51,7 +53,7 @@ def download(url: str, folder: Path, name: str) -> Path:
 
 
 def _transfer(url: str, file: BinaryIO) -> None:
-    request = urllib.request.Request(url, headers={"User-Agent": "textspec"})
+    request = urllib.request.Request(quote(url, safe=string.punctuation), headers={"User-Agent": "textspec"})
     with _web_only_opener().open(request, timeout=TIMEOUT_SECONDS) as response:
         if response.status != http.HTTPStatus.OK:
             raise ValueError(f"the answer had the status {response.status}, and not the file")

@@ -33,7 +33,8 @@ def open_json_lines(path: Path, options: ReadOptions) -> Source:
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
         line = 1
         for block in text_blocks(path, options.encoding):
-            yield _frame(block, line, path)
+            if (frame := _frame(block, line, path)).width:
+                yield frame
             line += block.count("\n")
 
     return Source(names, batches, may_have_more_columns=longer)
@@ -58,7 +59,7 @@ def _frame(block: str, first_line: int, path: Path) -> pl.DataFrame:
                 f"a line of {path.name} is not valid JSON Lines", _HINT, f"Line {number:,} ({reason}): {line[:80]}"
             ) from None
     names = dict.fromkeys(name for row in rows for name in row)
-    return pl.DataFrame({name: _column([row.get(name) for row in rows]) for name in names}, height=len(rows))
+    return pl.DataFrame({name: _column([row.get(name) for row in rows]) for name in names})
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

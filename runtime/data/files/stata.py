@@ -1,9 +1,8 @@
 """Stata's .dta files. A variable with value labels is read as its labels."""
 
 import struct
-import warnings
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,47 +11,45 @@ import polars as pl
 from .source import ReadOptions, Source, reading_as
 
 _BATCH_ROWS = 10_000
-_FAULTS = (ValueError, struct.error, KeyError, IndexError, OverflowError, MemoryError, OSError)
+_FAULTS = (ValueError, struct.error, KeyError, IndexError, OverflowError, OSError)
 
 
 def open_stata(path: Path, options: ReadOptions) -> Source:
-    import pandas
-
-    with closing(_chunks(path, 1)) as chunks:
-        first = next(chunks)
-    strings = [name for name in first if pandas.api.types.is_string_dtype(first[name].dtype)]
+    with _reader(path) as reader:
+        names = list(reader.variable_labels())
+        first = next(reader, {})
+    strings = [name for name in first if pl.Series(first[name]).dtype == pl.String]
 
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
-        for chunk in _chunks(path, _BATCH_ROWS):
-            yield pl.DataFrame({name: _as_text(chunk[name]) for name in chunk})
+        with _reader(path) as reader:
+            label_sets = reader.value_labels()
+            # pandas applies labels only where no two codes share one, and has no public list of whose they are.
+            labels = [label_sets.get(set_name, {}) for set_name in reader._lbllist]
+        with _reader(path) as reader:
+            for chunk in reader:
+                yield pl.DataFrame(
+                    {name: _as_text(pl.Series(chunk[name]), own) for name, own in zip(names, labels, strict=True)}
+                )
 
-    return Source(list(first), batches, types=dict.fromkeys(strings, pl.String()), has_dates=True)
+    return Source(names, batches, types=dict.fromkeys(strings, pl.String()), has_dates=True)
 
 
-def _chunks(path: Path, rows: int) -> Generator[Any]:
+@contextmanager
+def _reader(path: Path) -> Iterator[Any]:
     import pandas
 
-    with reading_as("a Stata file", path, *_FAULTS), pandas.read_stata(path, iterator=True) as reader:
-        chunk = None
-        while chunk is None or len(chunk) == rows:
-            with warnings.catch_warnings():
-                # pandas warns that chunks may differ in their categories, which become text here.
-                warnings.simplefilter("ignore", pandas.errors.CategoricalConversionWarning)
-                try:
-                    chunk = reader.read(rows)
-                except StopIteration:
-                    if chunk is None:
-                        yield pandas.DataFrame(columns=list(reader.variable_labels()))
-                    return
-            yield chunk
+    with (
+        reading_as("a Stata file", path, *_FAULTS),
+        pandas.read_stata(path, chunksize=_BATCH_ROWS, convert_categoricals=False) as reader,
+    ):
+        yield reader
 
 
-def _as_text(values: Any) -> pl.Series:
-    if values.dtype.name == "category":
-        # A code without a label stays a number.
-        labels = [label if isinstance(label, str) else f"{label:.15g}" for label in values.cat.categories]
-        return pl.Series([labels[code] if code >= 0 else None for code in values.cat.codes], dtype=pl.String)
-    column = pl.Series(values)
-    if column.dtype == pl.Datetime:
-        return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
-    return column.cast(pl.String).replace("", None)
+def _as_text(values: pl.Series, labels: Mapping[int, str]) -> pl.Series:
+    if values.dtype == pl.Datetime:
+        return values.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
+    text = values.cast(pl.String)
+    if values.dtype.is_numeric():
+        # pandas makes whole numbers decimals wherever one is missing. A code without a label stays a number.
+        text = text.str.strip_suffix(".0").replace({str(code): label for code, label in labels.items()})
+    return text.replace("", None)

@@ -73,9 +73,8 @@ def read_table(request: Request, workspace: Workspace) -> tuple[Table, list[str]
     sources = [open_source(Path(file.path), request.options) for file in request.files]
     types = _agreed_types(sources) | dict.fromkeys(filter(None, [request.text, request.label_column]), pl.String())
     table = Table.from_batches(_frames(request, sources, types, notes), workspace)
-    for name in table.columns:
-        if name not in types and _is_short(table, name):
-            table = table.with_columns([_typed(table.column(name), sources, notes)])
+    untyped = [name for name in table.columns if name not in types and _is_short(table.frame[name])]
+    table = table.with_columns([_typed(text, sources, notes) for text in table.select(untyped)])
     notes += _absent_columns(request, sources)
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES:] = [f"There are {len(notes) - _MAX_NOTES:,} more notes like these."]
@@ -140,8 +139,8 @@ def _conformed(batch: pl.DataFrame, types: dict[str, pl.DataType], request: Requ
     return batch
 
 
-def _is_short(table: Table, name: str) -> bool:
-    values = table.frame.select(name).drop_nulls()
+def _is_short(held: pl.Series) -> bool:
+    values = held.drop_nulls().to_frame()
     return bool(text_bytes(values).sum() <= _LONGEST_TYPED_BYTES * values.height)
 
 

@@ -49,4 +49,4 @@ def test_names_that_are_refused(name, says):
 
 
 def test_two_exports_cannot_share_a_name():
-    assert "2:23: " in study_error('export(tibble(a = 1), "a.csv")\nexport(tibble(a = 2), "A.csv")')
+    assert "two exports are named" in study_error('export(tibble(a = 1), "a.csv")\nexport(tibble(a = 2), "A.csv")')

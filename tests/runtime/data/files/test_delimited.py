@@ -31,6 +31,7 @@ def blocks(request, monkeypatch):
         '"id"|"text"|"x"\n"1"|"Rates rose, then\nfell"|"2.5"\n"2"|"café"|"4"',
         'id, text, x\n1, "Rates rose, then\nfell", 2.5\n2, café, 4\n',
         CLEAN.replace("text,", " text ,"),
+        CLEAN.replace("text,", '"text\n",'),
     ],
 )
 def test_the_same_table_however_it_was_saved(read_files, blocks, content):
@@ -85,6 +86,7 @@ def test_a_late_value_decides_the_type(read_files, blocks):
         (CLEAN + '3,"open,1\n4,"b",2\n', "stray quote", "line 5 is closed on line 6"),
         (CLEAN + '3,"Yes" he said,1\n', "stray quote", "line 5 is closed on line 5"),
         ('id\ttext\n1\t"open\n2\tb\n3\tshut"\n', "swallowed whole rows", "open"),
+        ('id,"text\n1,a\n2,b\n', "stray quote", "line 1 is never closed"),
         ("a,b,a\n1,2,3\n", "same name", "`a`"),
         (CLEAN.encode("windows-1252"), 'encoding "utf-8"', "Line 4 has the byte 0xE9"),
         (CLEAN.encode("utf-16"), 'encoding "utf-8"', "Line 1"),

@@ -11,7 +11,7 @@ DATA = b"a,b\n1,2\n"
 PAGE = b"\n<!DOCTYPE html><title>Sign in</title>"
 ANSWERS = {
     "/data": (200, {"Content-Length": len(DATA)}, DATA),
-    "/moved": (302, {"Location": "/data"}, b""),
+    "/d%C3%A9j%C3%A0%20moved": (302, {"Location": "/data"}, b""),
     "/loop": (302, {"Location": "/loop"}, b""),
     "/missing": (404, {}, DATA),
     "/part": (206, {}, DATA),
@@ -45,7 +45,7 @@ def server():
 
 
 def test_fetches_once_and_overwrites_nothing(server, tmp_path):
-    assert download(f"{server}/moved", tmp_path, "raw/a.csv").read_bytes() == DATA
+    assert download(f"{server}/déjà moved", tmp_path, "raw/a.csv").read_bytes() == DATA
     (tmp_path / "raw/a.csv").write_text("edited")
     assert download(f"{server}/data", tmp_path, "raw/a.csv").read_text() == "edited"
     assert [path.name for path in (tmp_path / "raw").iterdir()] == ["a.csv"]

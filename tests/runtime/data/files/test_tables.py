@@ -134,7 +134,7 @@ def test_stata(read_files, tmp_path):
         }
     )
     options = {"write_index": False, "version": 118, "convert_dates": {"day": "td"}}
-    frame.to_stata(tmp_path / "a.dta", value_labels={"vote": {1: "yes"}}, **options)
+    frame.to_stata(tmp_path / "a.dta", value_labels={"vote": {1: "yes", 2: "yes"}}, **options)
     assert read_files({"a.dta": None}) == {
         "code": ["12", None],
         "n": [1, 2],
@@ -143,6 +143,8 @@ def test_stata(read_files, tmp_path):
         "day": [DAY, None],
         "text": ["é" * 3000, "b"],
     }
+    pd.DataFrame({"n": range(10_001)}).to_stata(tmp_path / "long.dta", write_index=False)
+    assert read_files({"long.dta": None}) == {"n": list(range(10_001))}
     frame[["n"]].head(0).to_stata(tmp_path / "b.dta", write_index=False)
     assert read_files({"b.dta": None}) == {"n": []}
 
