@@ -6,6 +6,9 @@ from scipy import sparse
 from .design import Rows
 from .quadratic import Floats
 
+# A term is a proxy if a column explains more than this share of its slope.
+PROXY = 0.5
+
 
 def explained(presence: sparse.csc_array, outcome: Floats, groups: Rows) -> Floats:
     """For each 0/1 column, 1 − b′/b: b is the outcome's slope on it, and b′ the slope given the groups' fixed effects.

@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ...data.expressions.types import as_floats, as_texts, days_of
 from ...errors import DataError
 from ...represent import weighting
 from ...represent.counts import Counts
@@ -49,6 +50,24 @@ class Levels:
 
 
 @dataclass(frozen=True)
+class Encoded:
+    """`strangers` has, for a factor, the rows with a new level, its dummies' shares, and the column where they end."""
+
+    matrix: sparse.csr_array
+    strangers: list[tuple[NDArray[np.bool_], Floats, int]]
+
+    def times(self, weights: sparse.csc_array) -> Floats:
+        """The features times each column of `weights`. A new level gets the mean effect of the known ones."""
+        by_feature = weights.tocsr()
+        used = np.flatnonzero(np.diff(by_feature.indptr))
+        matrix = self.matrix if len(used) == self.matrix.shape[1] else self.matrix[:, used]
+        sums: Floats = matrix @ by_feature[used].toarray()
+        for rows, shares, end in self.strangers:
+            sums[rows] += shares @ by_feature[end - len(shares) : end]
+        return sums
+
+
+@dataclass(frozen=True)
 class Design:
     """The features that some rows taught: first the columns', then each vocabulary's."""
 
@@ -64,6 +83,11 @@ class Design:
     def unpenalised(self) -> int:
         return sum(self.widths[: len(self.columns)])
 
+    def centres(self) -> Floats:
+        """What is subtracted from each feature."""
+        own = [each.centre if isinstance(each, Numbers) else 0.0 for each in self.columns]
+        return np.repeat(own + [0.0] * len(self.vocabularies), self.widths)
+
     def names(self) -> pl.Series:
         """Dummies are named as R names them."""
         own = [
@@ -73,27 +97,21 @@ class Design:
         ]
         return pl.concat([pl.Series("term", own, pl.String), *(each.terms for each in self.vocabularies)])
 
-    def matrix(self, predictors: Predictors, rows: Rows) -> sparse.csr_array:
-        parts = [_encode(each, column.gather(rows)) for each, column in self._paired(predictors)]
+    def encode(self, predictors: Predictors, rows: Rows) -> Encoded:
+        parts, strangers = [], []
+        for (each, whole), end in zip(self._paired(predictors), np.cumsum(self.widths), strict=False):
+            column = whole.gather(rows)
+            parts.append(_encode(each, column))
+            if isinstance(each, Levels) and (new := codes_of(column, each.levels) < 0).any():
+                strangers.append((new, each.shares[each.omitted :], int(end)))
         for counts, vocabulary in zip(predictors.counts, self.vocabularies, strict=True):
             parts.append(weighting.apply(counts, vocabulary, rows))
-        return parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
-
-    def combine(self, predictors: Predictors, rows: Rows, weights: sparse.csc_array) -> Floats:
-        """The rows' features times each column of `weights`. A new level gets the mean effect of the known ones."""
-        matrix, by_feature = self.matrix(predictors, rows), weights.tocsr()
-        used = np.flatnonzero(np.diff(by_feature.indptr))
-        sums: Floats = (matrix if len(used) == matrix.shape[1] else matrix[:, used]) @ by_feature[used].toarray()
-        for (each, column), end in zip(self._paired(predictors), np.cumsum(self.widths), strict=False):
-            if isinstance(each, Levels) and (new := codes_of(column.gather(rows), each.levels) < 0).any():
-                shares = each.shares[each.omitted :]
-                sums[new] += shares @ by_feature[end - len(shares) : end]
-        return sums
+        return Encoded(parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr"), strangers)
 
     def new_levels(self, columns: tuple[pl.Series, ...]) -> dict[str, list[str]]:
         """For each factor, those of its levels that training did not meet."""
         found = {
-            each.name: [level for level in levels_of(column) if level not in known]
+            each.name: [level for level in levels_in(column) if level not in known]
             for each, column in self._paired(Predictors(columns))
             if isinstance(each, Levels) and (known := set(each.levels))
         }
@@ -109,7 +127,7 @@ def learn_design(predictors: Predictors, weightings: tuple[Weighting, ...], rows
     for whole in predictors.columns:
         column = whole.gather(rows)
         if is_categorical(column):
-            levels = levels_of(column)
+            levels = levels_in(column)
             shares = np.bincount(codes_of(column, levels)) / len(rows)
             columns.append(Levels(column.name, levels, shares, omitted=int(has_baseline)))
         else:
@@ -119,27 +137,22 @@ def learn_design(predictors: Predictors, weightings: tuple[Weighting, ...], rows
 
 
 def is_categorical(column: pl.Series) -> bool:
-    return column.dtype in (pl.String, pl.Boolean, pl.Enum, pl.Categorical)
+    return column.dtype in (pl.String, pl.Boolean, pl.Enum)
 
 
-def labels_of(column: pl.Series) -> pl.Series:
-    """Categories as text, logical ones as R spells them."""
-    return column.cast(pl.String).str.to_uppercase() if column.dtype == pl.Boolean else column.cast(pl.String)
-
-
-def levels_of(column: pl.Series) -> tuple[str, ...]:
+def levels_in(column: pl.Series) -> tuple[str, ...]:
     """The categories that occur, in a factor's own order, or else sorted."""
-    return tuple(labels_of(column.drop_nulls().unique().sort()))
+    return tuple(as_texts(column.drop_nulls().unique().sort()))
 
 
 def codes_of(column: pl.Series, levels: tuple[str, ...]) -> Rows:
     """Each value's place among `levels`, or -1."""
-    places = labels_of(column).cast(pl.Enum(levels), strict=False).to_physical()
+    places = as_texts(column).cast(pl.Enum(levels), strict=False).to_physical()
     return places.cast(pl.Int64).fill_null(-1).to_numpy()
 
 
 def numbers_of(column: pl.Series) -> Floats:
-    return column.to_physical().cast(pl.Float64).to_numpy()
+    return days_of(column) if column.dtype.is_temporal() else as_floats(column)
 
 
 def require_finite(column: pl.Series, role: str) -> None:
@@ -147,12 +160,12 @@ def require_finite(column: pl.Series, role: str) -> None:
         raise DataError(
             f"the {role} `{column.name}` is not finite in every row",
             "drop those rows with `filter()`; for the logarithm of a column with zeros, use `log1p()`",
-            f"it is infinite or NaN in {count:,} of {len(column):,} rows",
+            f"it is infinite in {count:,} of {len(column):,} rows",
         )
 
 
 def _encode(learned: Numbers | Levels, column: pl.Series) -> sparse.csr_array:
-    if isinstance(learned, Levels) != is_categorical(column) and column.null_count() < len(column):
+    if isinstance(learned, Levels) != is_categorical(column):
         was = "categories" if isinstance(learned, Levels) else "numbers"
         raise DataError(
             f"`{column.name}` held {was} when the model was fitted, and does not here",

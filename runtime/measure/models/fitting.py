@@ -17,6 +17,9 @@ from .learners import Learner, Link, Trainer, scores_of
 from .path import CLOSE, EXACT, Path
 from .quadratic import Floats
 
+# Penalties times classes. It bounds the memory that scoring a fold takes.
+_SCORED_AT_ONCE = 128
+
 
 @dataclass(frozen=True)
 class Task:
@@ -47,7 +50,7 @@ class Fitted:
 
     def scores(self, predictors: Predictors, rows: Rows) -> Floats:
         """A column for a number, or one for each class."""
-        return scores_of(self.design.combine(predictors, rows, self.weights) + self.intercepts, self.link)
+        return scores_of(self.design.encode(predictors, rows).times(self.weights) + self.intercepts, self.link)
 
 
 @dataclass(frozen=True)
@@ -85,8 +88,14 @@ class _Paths:
 
 def train(task: Task, folds: Sequence[Fold], weigh_folds: bool = True, map_folds: Map = map_in_turn) -> Training:
     """`weigh_folds` averages the metric by the folds' sizes, as glmnet does, and not plainly, as scikit-learn does."""
-    design, trainer, spreads = _prepare(task, np.arange(len(task.rows)))
     _check_folds(task, folds)
+    design, trainer, spreads = _prepare(task, np.arange(len(task.rows)))
+    if task.learner.method == "unpenalised" and len(spreads) >= len(task.rows):
+        raise DataError(
+            "without a penalty, a model needs more training rows than features",
+            "use `lasso()` or `ridge()` for text, or fewer features",
+            f"there are {len(task.rows):,} rows and {len(spreads):,} features",
+        )
     penalties = _candidates(task.learner, trainer)
     results = map_folds(partial(_cross_validate, task, penalties), folds)
     sizes = np.array([len(fold.predicts) if weigh_folds else 1 for fold in folds])
@@ -102,7 +111,7 @@ def train(task: Task, folds: Sequence[Fold], weigh_folds: bool = True, map_folds
 def _prepare(task: Task, learns: Rows, with_spreads: bool = True) -> tuple[Design, Trainer, Floats]:
     rows = task.rows[learns]
     design = learn_design(task.predictors, task.weightings, rows, task.learner.has_baseline)
-    matrix = design.matrix(task.predictors, rows)
+    matrix = design.encode(task.predictors, rows).matrix
     trainer = Trainer(task.learner, matrix, design.unpenalised, task.outcome[learns], len(task.classes))
     return design, trainer, _spreads(matrix) if with_spreads else np.empty(0)
 
@@ -140,11 +149,15 @@ def _cross_validate(task: Task, penalties: Floats, fold: Fold) -> tuple[_Paths, 
     # A lone penalty costs so little that its predictions may as well be exact.
     paths = trainer.fit(penalties, CLOSE if len(penalties) > 1 else EXACT)
     del trainer
-    weights = sparse.hstack([path.weights for path in paths], format="csc")
-    sums = design.combine(task.predictors, task.rows[fold.predicts], weights)
-    sums += np.concatenate([path.intercepts for path in paths])
-    scores = scores_of(sums.reshape(len(sums), len(paths), -1).transpose(0, 2, 1), task.link)
-    return _Paths(design, paths, task.link), _measure(task.metric, scores, task.outcome[fold.predicts])
+    encoded, values = design.encode(task.predictors, task.rows[fold.predicts]), []
+    at_once = max(1, _SCORED_AT_ONCE // len(paths))
+    for first in range(0, len(penalties), at_once):
+        some = slice(first, first + at_once)
+        sums = encoded.times(sparse.hstack([path.weights[:, some] for path in paths], format="csc"))
+        sums += np.concatenate([path.intercepts[some] for path in paths])
+        scores = scores_of(sums.reshape(len(sums), len(paths), -1).transpose(0, 2, 1), task.link)
+        values.append(_measure(task.metric, scores, task.outcome[fold.predicts]))
+    return _Paths(design, paths, task.link), np.concatenate(values)
 
 
 def _measure(metric: str, scores: Floats, outcome: Floats) -> Floats:

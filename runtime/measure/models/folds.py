@@ -23,7 +23,7 @@ class Fold:
 def hashed_folds(count: int, ties: Sequence[Rows], hashes: Hashes, classes: Rows | None) -> list[Fold]:
     """Deal groups of rows out in the order of their hashes, class by class and the largest first.
 
-    Each of `ties` numbers the rows from 0, and no fold learns from a row that shares a number with one that it predicts.
+    Each of `ties` numbers the rows from 0, and no fold learns from a row that shares a number with one it predicts.
     Tied rows go to one fold. But where that would chain much of the corpus together, as "Thank you." chains speeches,
     they stay apart, and a fold leaves the copies of its rows out of what it learns from.
     """
