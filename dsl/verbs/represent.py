@@ -61,8 +61,6 @@ class Tokenizer(Spec):
     )
 
     def check(self) -> None:
-        if self.pattern == "":
-            self.fail("an empty `pattern` matches no token", 'write one such as "[a-z]+"', at="pattern")
         language = LANGUAGES[self.language]
         has = {"porter": self.language == "english", "snowball": language.has_snowball, "lemma": language.lemma_code}
         if not has.get(self.stem, True):

@@ -120,6 +120,7 @@ def _scoring(node: Score, run: Run) -> tuple[Scoring, list[Note]]:
     notes = unusable_notes(dictionary, matcher)
     if node.negation is not None:
         negation = Negation.of(node.negation, NEGATORS if node.negators is None else node.negators, rules)
+        notes += unusable_notes(negation.listed, negation.negators, "negators")
     if node.near is not None:
         nearness = Nearness(node.window, Matcher.of(run.value(node.near), rules))
         notes += unusable_notes(run.value(node.near), nearness.others, "near")

@@ -23,6 +23,7 @@ class Negation:
     """A match is negated if it starts up to `reach` tokens after a negator, with no break between."""
 
     reach: int
+    listed: Dictionary
     negators: Matcher
     contractions: bool
 
@@ -30,8 +31,9 @@ class Negation:
     def of(cls, reach: int, negators: Sequence[str], rules: TokenRules) -> "Negation":
         """A negator is matched unstemmed, and also with capitals. `n't` stands for every word that ends so."""
         words = [word for word in negators if word.lower().replace("’", "'") != _CONTRACTION]
-        spellings = ((spelling, "not", 1.0) for word in words for spelling in (word, word.capitalize(), word.upper()))
-        return cls(reach, Matcher.of(Dictionary.of(spellings), replace(rules, stem="none")), len(words) < len(negators))
+        cases = (str,) if rules.lower else (str, str.capitalize, str.upper)
+        listed = Dictionary.of((case(word), "not", 1.0) for word in words for case in cases)
+        return cls(reach, listed, Matcher.of(listed, replace(rules, stem="none")), len(words) < len(negators))
 
     def applies(self, tokens: Tokens, matches: Matches) -> NDArray[np.bool_]:
         if self.reach == 0:

@@ -8,8 +8,8 @@ from textspec.runtime.represent.porter import porter_stem
 
 ENDINGS = (
     "s ies sses ss ed ied eed ing y ly ally ational tional ency ancy izer bly ently ely ously ization ation ator alism "
-    "iveness fulness ousness ality ivity bility fully logy icate ative alize icity ical ful ness al ance ence er ic able "
-    "ible ant ement ment ent sion tion ion ou ism ate ity ous ive ize e ll at bl iz tt zz 's"
+    "iveness fulness ousness ality ivity bility fully logy icate ative alize icity ical ful ness al ance ence er ic "
+    "able ible ant ement ment ent sion tion ion ou ism ate ity ous ive ize e ll at bl iz tt zz 's"
 )
 
 

@@ -1,0 +1,134 @@
+import math
+import random
+
+import polars as pl
+import pytest
+
+from support import ROOT, data_error, real_data, run
+
+
+def exhibit(ran, step, kind):
+    return next(each.rows for each in ran.result(step).exhibits if each.kind == kind)
+
+
+def test_a_score_says_what_it_is_made_of(tmp_path):
+    study = """
+    terms <- dictionary(bad = c(crude = 1, "loss*" = 2, Crude = 5, fraud = 1, "a+" = 1), good = "gain", except = ":)")
+    hits <- corpus(tibble(text = c("Crude oil, a crude loss", "Crude again.", ""))) |> score(terms, unit = "percent")
+    """
+    ran = run(study, tmp_path)
+    assert ran.frame("hits").select("bad", "good", "n_tokens").rows() == [(80, 0, 5), (50, 0, 2), (None, None, 0)]
+    assert exhibit(ran, "hits", "matched_entries") == (("bad", "crude", 3, 0.6), ("bad", "loss*", 1, 0.4))
+    assert [(key, entry, reason.split()[0]) for key, entry, reason in exhibit(ran, "hits", "unmatched_entries")] == [
+        ("bad", "a+", "can"),
+        ("except", ":)", "can"),
+        ("bad", "Crude", "repeats"),
+        ("bad", "fraud", "never"),
+        ("good", "gain", "never"),
+    ]
+    assert exhibit(ran, "hits", "matches_in_context") == (
+        ("bad", "", "Crude", "oil, a crude loss"),
+        ("bad", "Crude oil, a crude", "loss", ""),
+    )
+    for words in ("crude 60%, loss* 40%", "can never match", "Nothing matched `good`", "no tokens"):
+        assert words in ran.notes("hits")
+
+
+def test_results_do_not_depend_on_shards(tmp_path):
+    draw = random.Random(2)
+    words = ["not", "up", "upward", "down", "turn", "rates", "the."]
+    texts = [" ".join(draw.choices(words, k=draw.randrange(15))) for _ in range(80)]
+    pl.DataFrame({"text": texts, "turn": draw.sample(range(80), 80)}).write_parquet(tmp_path / "texts.parquet")
+    study = """
+    terms <- dictionary(up = c("up*" = 0.1), down = c("down", "down turn"))
+    texts <- corpus("texts.parquet") |> holdout(turn > 60) |> arrange(turn)
+    hits <- score(texts, terms, unit = "tfidf", negation = 2, near = dictionary(a = "rates"), window = 4)
+    lines <- kwic(texts, terms, window = 2)
+    """
+    whole, cut = run(study, tmp_path), run(study, tmp_path, shard_bytes=500, jobs=2)
+    for step in ("hits", "lines"):
+        assert whole.frame(step).equals(cut.frame(step))
+        assert whole.result(step) == cut.result(step)
+    assert whole.frame("lines").columns == ["doc_id", "key", "before", "match", "after", ".holdout"]
+
+
+def test_tfidf_learns_on_training_rows_alone(tmp_path):
+    study = """
+    hits <- corpus(tibble(text = c("loss today", "fine day", "calm day", "loss fraud"), test = c(0, 0, 0, 1))) |>
+      holdout(test == 1) |>
+      score(dictionary(bad = c("loss", "fraud")), unit = "tfidf")
+    """
+    assert run(study, tmp_path, unblind=False).frame("hits")["bad"].to_list() == pytest.approx([math.log(3), 0, 0])
+    assert run(study, tmp_path).frame("hits")["bad"].to_list() == pytest.approx([math.log(3), 0, 0, 2 * math.log(3)])
+
+
+def test_a_prefix_goes_on_every_new_column(tmp_path):
+    study = """
+    terms <- dictionary(good = "strong")
+    hits <- corpus(tibble(text = "hardly strong")) |>
+      score(terms, unit = "any") |>
+      score(terms, unit = "count", negation = 1, negators = "hardly", prefix = "b_")
+    """
+    assert run(study, tmp_path).frame("hits").drop("doc_id", "text").to_dicts() == [
+        {"good": True, "n_tokens": 2, "b_good": 0, "b_not_good": 1, "b_n_tokens": 2}
+    ]
+
+
+def test_learned_stems_are_not_stemmed_again(tmp_path):
+    study = """
+    words <- tokenizer(stem = "porter")
+    texts <- corpus(tibble(text = c("increases increased", "falls"), up = c(TRUE, FALSE)))
+    learned <- keyness(texts, counts(words), up) |> as_dictionary(weight = n_target)
+    hits <- score(texts, learned, words, unit = "count")
+    """
+    assert run(study, tmp_path).frame("hits")["score"].to_list() == [4, 0]
+
+
+def test_a_table_as_a_dictionary_leaves_out_held_out_rows(tmp_path):
+    study = """
+    terms <- corpus(tibble(text = c("up", "down", "flat"), kind = c(1, 2, 2))) |>
+      holdout(text == "flat") |>
+      as_dictionary(term = text, key = kind)
+    entries <- tidy(terms)
+    hits <- corpus(tibble(text = "down flat down")) |> score(terms, unit = "count") |> mutate(net = `1` - `2`)
+    """
+    ran = run(study, tmp_path)
+    assert ran.frame("entries").rows() == [("up", "1", 1), ("down", "2", 1)]
+    assert ran.frame("hits")["net"].to_list() == [-2]
+
+
+def test_word_lists_and_a_corpus_with_no_rows(tmp_path):
+    (tmp_path / "good.txt").write_text("; a comment\nsuperb\n")
+    (tmp_path / "bad.txt").write_text("awful\n")
+    study = """
+    terms <- read_dictionary(c(good = "good.txt", bad = "bad.txt"))
+    texts <- corpus(tibble(text = "A superb comment"))
+    hits <- score(texts, terms, unit = "count")
+    none <- texts |> filter(FALSE) |> score(terms, unit = "tfidf", negation = 3)
+    lines <- texts |> filter(FALSE) |> kwic(terms)
+    """
+    ran = run(study, tmp_path)
+    assert ran.frame("hits").select("good", "bad").rows() == [(1, 0)]
+    assert ran.frame("none").height == ran.frame("lines").height == 0
+
+
+@pytest.mark.parametrize(
+    ("step", "says"),
+    [
+        ('corpus(tibble(text = "a", good = 1)) |> score(dictionary(good = "a"))', "prefix"),
+        ('corpus(tibble(text = "a")) |> score(dictionary(a = "a", not_a = "b"), negation = 1)', "rename the key"),
+        ('corpus(tibble(text = "a")) |> score(as_dictionary(tibble(term = "a", k = "text"), key = k))', "prefix"),
+        ('corpus(tibble(text = "a")) |> score(dictionary(good = "a")) |> filter(god > 0)', "did you mean `good`"),
+        ('as_dictionary(tibble(term = c("a", "a"), w = c(1, 2)), weight = w)', "two weights"),
+        ('as_dictionary(tibble(term = c("a", "b"), w = c(1, NA)), weight = w)', "`w` has no value"),
+        ('as_dictionary(tibble(term = "a", w = "high"), weight = w)', "not numbers"),
+        ('as_dictionary(tibble(word = "a"))', "no column `term`"),
+    ],
+)
+def test_data_errors_name_their_cause(tmp_path, step, says):
+    assert says in data_error(f"step <- {step}", tmp_path)
+
+
+def test_the_example_of_tone_against_stance(tmp_path):
+    ran = run((ROOT / "specs/fomc_tone.study").read_text(encoding="utf-8"), tmp_path, data=real_data())
+    assert ran.figure("two_sides", "auc", "low", sample="all") > 0.5
