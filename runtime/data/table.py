@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -14,19 +14,22 @@ import xxhash
 from numpy.typing import NDArray
 
 from ...dsl.expression import Column
+from ...dsl.selection import HIDDEN as HIDDEN
+from ...dsl.selection import HOLDOUT as HOLDOUT
+from ...dsl.selection import renamed
 from ...dsl.shape import Shape
 from .shards import Map, Shelf, is_stored, map_in_turn, text_bytes
 
 T = TypeVar("T")
 
-HIDDEN = ".textspec."
 # A row's id: a hash of the name of its source, its row there, and its part after `sentences()` (else 0).
 SOURCE, ROW, PART = ROW_ID = (HIDDEN + "source", HIDDEN + "row", HIDDEN + "part")
 # The text as `corpus()` first read it, from which the fingerprint comes.
 ORIGINAL = HIDDEN + "original"
-# The value of `holdout()`'s `group`, kept apart so that no later step changes it.
+# A hash of `holdout()`'s `group`, kept apart so that no later step changes it.
 HOLDOUT_GROUP = HIDDEN + "group"
-HOLDOUT = ".holdout"
+# What `holdout()` decided. `.holdout` only shows it, so a file's column of that name decides nothing.
+HELD_OUT = HIDDEN + "held_out"
 DOC_ID = "doc_id"
 
 _ASCII_LOWER = bytes(range(256)).lower()
@@ -83,6 +86,15 @@ class Table:
 
     def with_columns(self, columns: Iterable[pl.Series]) -> Table:
         return self.with_frame(self.frame.with_columns(columns))
+
+    def with_sources(self, sources: Mapping[str, str]) -> Table:
+        """Only these columns, each taken from the one that it maps to. The hidden ones stay."""
+        hidden = [column for column in self.frame.iter_columns() if column.name.startswith(HIDDEN)]
+        frame = pl.DataFrame([*(self.frame.get_column(old).alias(new) for new, old in sources.items()), *hidden])
+        return replace(self, frame=frame, text=renamed(self.shape, dict(sources), False).text)
+
+    def with_held_out(self, held_out: NDArray[np.bool_]) -> Table:
+        return self.with_columns(pl.Series(name, held_out, pl.Boolean) for name in (HOLDOUT, HELD_OUT))
 
     def as_corpus(self, text: str) -> Table:
         """Mark the text column. The first text that is marked gives the fingerprints for good."""
@@ -152,7 +164,7 @@ class Table:
 
     def held_out(self) -> NDArray[np.bool_] | None:
         """Which rows are held out, or None without `holdout()`. In a draft none is, for they are gone."""
-        return self.frame[HOLDOUT].fill_null(False).to_numpy() if HOLDOUT in self.frame.columns else None
+        return self.frame[HELD_OUT].fill_null(False).to_numpy() if HELD_OUT in self.frame.columns else None
 
     def documents(self) -> NDArray[np.int64]:
         """A number for each row's document, from 0 in order of first appearance. Its sentences share it."""
@@ -161,7 +173,9 @@ class Table:
     def default_clusters(self) -> NDArray[np.int64] | None:
         """Numbers for the holdout's `group`, or after `sentences()` for the document. None if there is neither."""
         if HOLDOUT_GROUP in self.frame.columns:
-            return first_appearance(self.select([HOLDOUT_GROUP]))
+            # Rows that were joined or stacked on later may have no group.
+            document = pl.when(pl.col(HOLDOUT_GROUP).is_null()).then(pl.col(SOURCE, ROW))
+            return first_appearance(self.frame.select(HOLDOUT_GROUP, document))
         return self.documents() if (self.frame[PART] > 0).any() else None
 
     def fingerprints(self) -> pl.Series:

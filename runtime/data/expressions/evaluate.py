@@ -7,7 +7,7 @@ stored text.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -50,17 +50,15 @@ def evaluate_condition(expr: Expr, table: Table, by: Sequence[str] = ()) -> pl.S
 class Evaluator:
     """Long text comes back as handles. With `guarded` off, held-out rows are rows like any other."""
 
-    def __init__(self, table: Table, by: Sequence[str] = (), guarded: bool = True) -> None:
+    def __init__(
+        self, table: Table, by: Sequence[str] = (), guarded: bool = True, groups: Groups | None = None
+    ) -> None:
         self.table = table
-        self.by = by
+        self.groups = groups or Groups.of(table, by)
         held_out = table.held_out() if guarded else None
         self.held_out = np.zeros(table.height, bool) if held_out is None else held_out
         # The values of expressions that need no more work, by their text.
         self.known: dict[str, pl.Series] = {}
-
-    @cached_property
-    def groups(self) -> Groups:
-        return Groups.of(self.table, self.by)
 
     def column(self, expr: Expr) -> pl.Series:
         values = self.value(expr).alias(expr.name if isinstance(expr, Column) else expr.text)
@@ -111,7 +109,7 @@ class Evaluator:
         return {expr.text: self.known[expr.text]}
 
     def _vector(self, literal: Literal) -> pl.Series:
-        if len(literal.vector.values) != self.table.height or self.by:
+        if len(literal.vector.values) != self.table.height or self.groups.count > 1:
             cause = f"`{name_of(literal)}` has {len(literal.vector.values):,} values, not one, or one for each row"
             raise DataError(cause, "to match any of several values, use `%in%`", span=literal.span)
         return from_vector(literal.vector)

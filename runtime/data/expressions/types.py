@@ -153,9 +153,7 @@ def one_type(columns: Sequence[pl.Series], doing: str) -> list[pl.Series]:
         dtype = pl.Datetime("us") if any(dtype == pl.Datetime for dtype in dtypes) else pl.Date()
         return [(column if type_of(column) == "a date" else as_dates(column)).cast(dtype) for column in columns]
     first = typed[0]
-    other = next(
-        c for c in typed if {type_of(c), type_of(first)} - {"logical", "a number"} and c.dtype != first.dtype
-    )
+    other = next(c for c in typed if {type_of(c), type_of(first)} - {"logical", "a number"} and c.dtype != first.dtype)
     hint = "convert one with `as.numeric()` or `as.character()`; text goes in quotes, and a number does not"
     if "a date" in kinds:
         hint = 'write a date in quotes, as in "2008-09-15", or take its `year()`'

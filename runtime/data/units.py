@@ -1,0 +1,57 @@
+"""Cuts documents into sentences or paragraphs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from .groups import Groups
+from .shards import Shelf
+from .table import ORIGINAL, PART, ROW, SOURCE, Table
+
+Splitter = Callable[[pl.Series], pl.Series]
+
+_LINE_END = r"\r\n?|[\x0b\x85\u2028]"
+_BLANK_LINE = r"\n[^\S\n]*\n\s*|[\f\u2029]"
+
+
+def paragraphs(texts: pl.Series, at_every_line: bool = False) -> pl.Series:
+    """A list for each text."""
+    lines = texts.str.replace_all(_LINE_END, "\n")
+    marked = lines.str.replace_all(_BLANK_LINE + r"|\n" * at_every_line, "\f")
+    return marked.str.split("\f")
+
+
+def sentences(texts: pl.Series, language: str) -> pl.Series:
+    """A list for each text. `language` is a code of ISO 639-1."""
+    from sentencex import segment
+
+    blocks = paragraphs(texts).list.join("\n\n")
+    return pl.Series([segment(language, text) for text in blocks], dtype=pl.List(pl.String))
+
+
+def split(table: Table, splitter: Splitter, number_column: str) -> tuple[Table, int]:
+    """A row for each unit that is not blank, and the number of rows that had none."""
+    text, shelf = table.shape.require_text(), table.workspace.shelf
+    mapped = table.map_texts(partial(_units, shelf, splitter))
+    units = shelf.stack(mapped.results).rechunk()
+    rows = np.concatenate(
+        [rows[piece["row"].to_numpy()] for rows, piece in zip(mapped.rows, mapped.results, strict=True)]
+    )
+    order = np.argsort(rows, kind="stable")
+    if table.height and ORIGINAL in table.frame.columns and not table.is_stored(ORIGINAL):
+        # Otherwise each sentence would carry a copy of its whole document.
+        table = table.with_columns([shelf.store(table.frame[ORIGINAL].cast(pl.String))])
+    parts = table.with_frame(table.frame.drop(text)).take(rows[order])
+    documents = Groups.of(parts, [SOURCE, ROW])
+    numbers = pl.Series(documents.places(documents.order([parts.frame[PART]])) + 1)
+    made = [units["unit"].gather(order).alias(text), numbers.alias(number_column), numbers.cast(pl.UInt32).alias(PART)]
+    frame = parts.frame.with_columns(made).select(list(dict.fromkeys([*table.frame.columns, number_column])))
+    return replace(table, frame=frame), int((np.bincount(rows, minlength=table.height) == 0).sum())
+
+
+def _units(shelf: Shelf, splitter: Splitter, texts: pl.Series) -> pl.DataFrame:
+    units = splitter(texts).to_frame("unit").with_row_index("row").explode("unit")
+    return shelf.store_long(units.with_columns(pl.col("unit").str.strip_chars()).filter(pl.col("unit") != ""))
