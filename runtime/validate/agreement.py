@@ -13,7 +13,7 @@ from .kinds import Pairs, class_codes
 
 
 @dataclass(frozen=True)
-class Groups:
+class Grouping:
     """For each row, a position in `labels`."""
 
     codes: Integers
@@ -27,7 +27,7 @@ class Agreement:
 
 
 def measure_agreement(
-    pairs: Pairs, clusters: Integers | None, groups: Groups | None, resampling: Resampling, sample: str = "all"
+    pairs: Pairs, clusters: Integers | None, groups: Grouping | None, resampling: Resampling, sample: str = "all"
 ) -> Agreement:
     """Rows that lack either value are left out, except that `coverage` counts those that lack an estimate."""
     complete = pairs.complete()

@@ -7,9 +7,25 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from ..errors import DataError
 from .bootstrap import Bootstrap
 from .estimates import Estimate
 from .metrics import share_of_variation
+
+
+def require_same_truth(truths: Mapping[str, pl.Series]) -> pl.Series:
+    """The outcome, which must be the same in every row where two models have one."""
+    (first_name, first), *others = truths.items()
+    for name, other in others:
+        if other.dtype == first.dtype:
+            differs = (first - other).abs() > 1e-12 * first.abs() if first.dtype == pl.Float64 else first != other
+            if not differs.any():
+                continue
+        raise DataError(
+            f"`{first_name}` and `{name}` predict different outcomes, so their errors can't be compared",
+            "give both formulas the same left side, on the same scale",
+        )
+    return first
 
 
 def measure_gains(truth: pl.Series, predictions: Mapping[str, pl.Series], bootstrap: Bootstrap) -> list[Estimate]:

@@ -1,6 +1,6 @@
 """Denny and Spirling's preText: how unusual the changes are that one way of preprocessing makes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,27 +19,27 @@ def cosine_distances(features: csr_array) -> Floats:
     return distances
 
 
-def pretext_scores(primary: Floats, cells: Sequence[Floats], documents: int, pairs: int) -> Floats:
-    """A score for each cell, from its distances and the primary cell's.
+def pretext_scores(
+    primary: Floats, cells: Sequence[Callable[[], Floats]], documents: int, pairs: Sequence[int]
+) -> Floats:
+    """A score for each cell, from its distances and its number of top pairs.
 
     A cell in which no distance moved has no ranking: it scores 0, and no other is compared with it. A cell that has
-    no other to be compared with scores NaN.
+    no other to be compared with scores NaN. Each cell is read twice, so that memory need not hold them all.
     """
-    leading = {
-        cell: order[:pairs].copy() for cell, distances in enumerate(cells) if len(order := _order(primary, distances))
-    }
-    scores = np.zeros(len(cells))
-    moved = list(leading)
+    leading = [_order(primary, read())[:count].copy() for read, count in zip(cells, pairs, strict=True)]
+    lengths = np.array([len(top) for top in leading])
+    moved = np.flatnonzero(lengths)
     if len(moved) < 2:
-        scores[moved] = np.nan
-        return scores
-    watched = np.array(list(leading.values()))
-    # Each order is worked out again, so that memory does not hold one for every cell.
+        return np.where(lengths > 0, np.nan, 0.0)
+    watched, own_ranks = np.concatenate(leading), np.concatenate([np.arange(length) for length in lengths])
+    apart, ranks = np.zeros(len(watched)), np.empty(len(primary), np.int64)
     for cell in moved:
-        ranks = np.empty(len(primary), np.int64)
-        ranks[_order(primary, cells[cell])] = np.arange(len(primary))
-        scores[moved] += np.abs(ranks[watched] - np.arange(watched.shape[1])).mean(axis=1)
-    return scores / ((len(moved) - 1) * documents**2)
+        ranks[_order(primary, cells[cell]())] = np.arange(len(primary))
+        apart += np.abs(ranks[watched] - own_ranks)
+    totals = np.bincount(np.repeat(np.arange(len(cells)), lengths), apart, len(cells))
+    scores: Floats = totals / (lengths.clip(1) * (len(moved) - 1) * documents**2)
+    return scores
 
 
 def option_effects(scores: Floats, departures: Sequence[Mapping[str, str]]) -> dict[tuple[str, str], float]:

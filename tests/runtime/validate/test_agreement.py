@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn import metrics
 
 from textspec.runtime.errors import DataError
-from textspec.runtime.validate.agreement import Groups, measure_agreement
+from textspec.runtime.validate.agreement import Grouping, measure_agreement
 from textspec.runtime.validate.bootstrap import Resampling
 from textspec.runtime.validate.comparison import measure_gains
 from textspec.runtime.validate.kinds import Pairs, pair_columns
@@ -26,7 +26,7 @@ def of_columns(estimate, truth, **options):
 
 
 def two_groups(codes):
-    return Groups(np.asarray(codes), [(("era", "early"),), (("era", "late"),)])
+    return Grouping(np.asarray(codes), [(("era", "early"),), (("era", "late"),)])
 
 
 @quick

@@ -16,8 +16,10 @@ def test_scores_follow_the_definition_and_pass_over_a_cell_that_moved_nothing():
     primary, *cells = np.random.default_rng(1).random((4, 45))
     ranks = [rankdata(-abs(cell - primary)) for cell in cells]
     expected = [np.mean([abs(own - other)[own <= 5] for other in ranks if other is not own]) / 100 for own in ranks]
-    assert pretext_scores(primary, [*cells, primary], 10, 5) == pytest.approx([*expected, 0])
-    assert np.isnan(pretext_scores(primary, cells[:1], 10, 5)).all()
+    assert pretext_scores(primary, [cell.copy for cell in (*cells, primary)], 10, [5] * 4) == pytest.approx(
+        [*expected, 0]
+    )
+    assert np.isnan(pretext_scores(primary, [cells[0].copy], 10, [5])).all()
 
 
 def test_effects_are_those_of_a_regression_on_the_options():
