@@ -32,6 +32,8 @@ class _Newlines(PostLex):
                 continue
             if token.type == "_END" and previous == "_END":
                 raise mistake(span_of(token), "there is no statement before this `;`", "remove it")
+            if token.type == "NAME" and token in syntax.RESERVED:
+                raise _reserved(token)
             if token.type == "OPEN":
                 open_brackets.append(token)
                 if len(open_brackets) > limits.NESTING:
@@ -46,6 +48,11 @@ class _Newlines(PostLex):
 
 def _left_open(bracket: Token) -> StudyError:
     return mistake(span_of(bracket), "this bracket is never closed", "add the `)` that ends it")
+
+
+def _reserved(word: Token) -> StudyError:
+    hint = f"for a condition write `ifelse()`; as a name, put it in backticks: `{word}`"
+    return mistake(span_of(word), f"R reserves `{word}`, and a study has no loops, branches or functions", hint)
 
 
 def _too_deep(span: Span) -> StudyError:
@@ -104,9 +111,6 @@ class _Builder(Transformer[Token, list[Statement]]):
             if not name:
                 raise mistake(span, "a name cannot be empty")
             return Name(span, name)
-        if token in syntax.RESERVED:
-            hint = f"for a condition write `ifelse()`; as a name, put it in backticks: `{token}`"
-            raise mistake(span, f"R reserves `{token}`, and a study has no loops, branches or functions", hint)
         odd_letter = not all(c.isalpha() or c in "0123456789._" for c in token)
         if token in syntax.KEYWORDS or token == "NULL" or odd_letter:
             raise mistake(span, f"{token} cannot be a plain name", f"put it in backticks: `{token}`")

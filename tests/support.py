@@ -2,6 +2,7 @@
 
 import csv
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -109,3 +110,34 @@ def rscript(code, *arguments, packages=()):
         pytest.skip(f"R lacks one of {', '.join(packages)}")
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def write_corpus(folder, documents=150):
+    """`docs.csv`: made-up documents whose words say something about their `label` and `size`."""
+    rng = random.Random(0)
+    words = ["rates", "prices", "output", "wages", "credit", "jobs", "trade", "housing", "banks", "energy", "café", "naïve", "経済", "цены"]
+    with (Path(folder) / "docs.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["label", "year", "size", "text"])
+        for _ in range(documents):
+            ups = [rng.random() < 0.5 for _ in range(3)]
+            text = " ".join(f"The {' '.join(rng.choices(words, k=6))} {'rose' if up else 'fell'}." for up in ups)
+            size = sum(ups) + rng.gauss(0, 1)
+            writer.writerow(["high" if size > 1.5 else "low", rng.randrange(2000, 2010), size, text])
+
+
+def study_of_everything():
+    """One step of each kind, over a grid, on `write_corpus()`'s file."""
+    return """
+        grid <- robustness(ngrams = vary(one = 1, two = 1:2), since = vary(2000, 2002, 2004))
+        docs <- corpus("docs.csv") |> holdout(share = 0.3) |> arrange(year) |>
+          mutate(text = tolower(text)) |> filter(year >= grid$since, str_detect(text, "e"))
+        words <- tfidf(tokenizer(ngrams = grid$ngrams), min_docs = 2)
+        bag <- dtm(sentences(docs), words)
+        scored <- docs |> score(dictionary(up = "rose", down = "fel*"))
+        means <- scored |> summarise(up = mean(up), .by = label)
+        reader <- model(label ~ words, data = docs)
+        agreement <- validate(reader)
+        fit <- regress(size ~ up | year, data = predict(scored, reader))
+        rises <- hypothesis("More rises go with size", fit$up > 0)
+        """
