@@ -22,8 +22,6 @@ CELL = "cell"
 def export(step: Step, run: Run, folder: Path) -> list[Note]:
     node = cast(Export, step.primary)
     path = folder / node.path
-    if path.exists():
-        raise DataError(f"two exports are named `{node.path}`", "give one another name")
     path.parent.mkdir(parents=True, exist_ok=True)
     if node.ending == MATRIX_ENDING:
         matrix = run.value(node.data)

@@ -2,7 +2,8 @@
 
 import datetime
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -98,7 +99,7 @@ def _write_workbook(rows: Rows, path: Path) -> list[str]:
         cause = f"{path.name} would have more than the {MAX_SHEET_ROWS:,} rows that a sheet can hold"
         raise DataError(cause, _USE_PARQUET, f"The table has {rows.height:,}.")
     options = {"constant_memory": True, "use_zip64": True, "remove_timezone": True, "tmpdir": str(path.parent)}
-    with xlsxwriter.Workbook(path, options) as book:
+    with _as_system_error(xlsxwriter.exceptions.FileCreateError), xlsxwriter.Workbook(path, options) as book:
         book.set_properties({"created": _FIXED_TIME})
         sheet = _Sheet(book)
         for batch in rows.batches:
@@ -108,6 +109,15 @@ def _write_workbook(rows: Rows, path: Path) -> list[str]:
             for values in batch.iter_rows():
                 sheet.append(values)
     return []
+
+
+@contextmanager
+def _as_system_error(wrapper: type[Exception]) -> Iterator[None]:
+    """XlsxWriter wraps the error of a full disk in one of its own."""
+    try:
+        yield
+    except wrapper as fault:
+        raise fault.args[0] from None
 
 
 def _refuse_oversized(batch: pl.DataFrame, rows_above: int, path: Path) -> None:

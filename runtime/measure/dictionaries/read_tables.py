@@ -81,7 +81,8 @@ def _parse_rows(rows: list[_Row], path: Path, is_spreadsheet: bool) -> Parsed:
     rows = [(number, _trimmed(cells)) for number, cells in rows]
     if all(len(cells) == 1 for _, cells in rows):
         has_header = is_spreadsheet and heads[0] in _TERM_HEADS
-        return _parse_word_list(rows[has_header:], path)
+        spaced = None if has_header else _spaced_weights(rows, path)
+        return Parsed(spaced or [Entry(cells[0], ()) for _, cells in rows[has_header:]])
     return Parsed(list(_weighted_entries(rows, path)))
 
 
@@ -89,12 +90,17 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells[: 1 + max((position for position, cell in enumerate(cells) if cell), default=0)]
 
 
-def _parse_word_list(rows: list[_Row], path: Path) -> Parsed:
+def _spaced_weights(rows: list[_Row], path: Path) -> list[Entry] | None:
+    """The entries, if this is no word list but words and weights with a space between them."""
     pairs = [(number, cells[0].rsplit(maxsplit=1)) for number, cells in rows]
-    if 2 * sum(len(pair) == 2 and as_weight(pair[1]) is not None for _, pair in pairs) > len(pairs):
-        # Words and weights, with spaces between them.
-        return Parsed(list(_weighted_entries(pairs, path)))
-    return Parsed([Entry(cells[0], ()) for _, cells in rows])
+    weights = [pair[1] for _, pair in pairs if len(pair) == 2 and as_weight(pair[1]) is not None]
+    if 2 * len(weights) <= len(pairs):
+        return None
+    if all(map(str.isdigit, weights)):
+        number, pair = next((number, pair) for number, pair in pairs if pair[-1] == weights[0])
+        hint = "put a tab before each weight; or save phrases such as `article 50` as .csv, under the header `word`"
+        raise malformed(path, number, " ".join(pair), "ends in a number that may be a weight or part of it", hint)
+    return list(_weighted_entries(pairs, path))
 
 
 def _weighted_entries(rows: list[_Row], path: Path) -> Iterator[Entry]:

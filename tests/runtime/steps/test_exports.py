@@ -24,6 +24,16 @@ def test_the_primary_cell_or_all(tmp_path):
     assert pl.read_parquet(tmp_path / "out/all.parquet").rows() == [("primary", 1), ("n=2", 2)]
 
 
+def test_a_stack_says_which_cell_failed(tmp_path):
+    study = """
+        grid <- robustness(n = vary("1", "two"))
+        x <- tibble(a = grid$n) |> mutate(a = as.numeric(a))
+        saved <- export(x, "all.csv", cells = "all")
+    """
+    assert "n=two, which failed" in run(study, tmp_path).notes("saved")
+    assert (tmp_path / "out/all.csv").read_text() == "cell,a\nprimary,1\n"
+
+
 def test_a_matrix(tmp_path):
     study = """
         docs <- corpus(tibble(key = c("x", "y"), text = c("b a b", "c")), id = key)

@@ -79,6 +79,12 @@ def test_a_workbook_refuses_too_many_rows(tmp_path):
         write(pl.DataFrame({"x": np.zeros(2**20)}), tmp_path / "a.xlsx")
 
 
+def test_a_workbook_that_cannot_be_saved_raises_the_system_error(tmp_path):
+    (tmp_path / "a.xlsx").mkdir()
+    with pytest.raises(OSError, match=r"a\.xlsx"):
+        write(TABLE, tmp_path / "a.xlsx")
+
+
 def test_stata_says_which_names_it_changed(tmp_path):
     frame = pl.DataFrame({".pred": [0.5], "_pred": [1.5], "release.day": [datetime.date(2020, 3, 15)]})
     (note,) = write(frame, tmp_path / "a.dta")

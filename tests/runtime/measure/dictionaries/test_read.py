@@ -111,6 +111,7 @@ def test_several_files(tmp_path):
         ("a.txt", "good\t1\nbad\tvery\nfine\t2\n", 2),
         ("a.txt", "good\t1\nbad\nfine\t2\n", 2),
         ("a.txt", "good\t1\nbad\tnan\n", 2),
+        ("a.txt", "article 50\nsection 230\n", 1),
         ("a.txt", b"good\nna\xefve\n", 2),
         ("a.csv", "word,weight\ngood,1\nbad,\n", 3),
         ("a.csv", "word,weight\ngood,1,5\n", 2),
