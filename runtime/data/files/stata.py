@@ -17,7 +17,7 @@ _FAULTS = (ValueError, struct.error, KeyError, IndexError, OverflowError, OSErro
 def open_stata(path: Path, options: ReadOptions) -> Source:
     with _reader(path) as reader:
         names = list(reader.variable_labels())
-        first = next(reader, {})
+        first: Any = next(reader, {})
     strings = [name for name in first if pl.Series(first[name]).dtype == pl.String]
 
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
