@@ -31,7 +31,7 @@ class Setting:
 
 
 def labelled_problem(setting: Setting, generator: np.random.Generator) -> tuple[Problem, float]:
-    """A regression and its true coefficient. The machine's errors lean three to one towards the other variable."""
+    """A regression and its true coefficient. The machine's errors lean three to one against the other variable."""
     rows = setting.rows
     group = generator.integers(max(setting.clusters, setting.effects, 1), size=rows)
     shock = generator.uniform(-1, 1, rows)[group] * bool(setting.clusters or setting.effects)
@@ -48,7 +48,7 @@ def labelled_problem(setting: Setting, generator: np.random.Generator) -> tuple[
         linear = slope * truth + 0.5 * x + shock * (1 if setting.effects else truth)
         y = generator.poisson(np.exp(linear)) if setting.family == "poisson" else generator.normal(linear)
         variables, high, terms = {"y": y, "x": x}, y > np.median(y), [("label",), ("x",)]
-    wrong = generator.random(rows) < setting.errors * np.where(high != truth, 1.5, 0.5)
+    wrong = generator.random(rows) < setting.errors * np.where(high == truth, 1.5, 0.5)
     probability = setting.labels / rows * (0.5 + x if setting.unequal else np.ones(rows))
     labelled = generator.random(rows) < probability
     variables["label"] = np.where(labelled, truth, np.nan)

@@ -48,8 +48,9 @@ class _Comparison(Kind[Claim]):
         member = scope.value(result)
         if not isinstance(member, Member):
             raise mistake(start_of(node), cause)
-        bound = Number(hint="to compare two models use `compare()`, and two groups, an interaction")
-        return Claim(member.step, member.name, operator, bound.resolve(number, scope, "the bound"))
+        if isinstance(scope.value(number), Member):
+            raise mistake(node.span, cause, "to compare two models use `compare()`, and for two groups an interaction")
+        return Claim(member.step, member.name, operator, Number().resolve(number, scope, "the bound"))
 
 
 @verb("hypothesis")

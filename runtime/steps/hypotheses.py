@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
+from ...dsl.diagnostics import did_you_mean, listing
 from ...dsl.grid import PRIMARY, Cell
 from ...dsl.plan import Step
 from ...dsl.verbs.hypotheses import Hypothesis
@@ -20,6 +21,7 @@ from ..use.joint import CurveCell, joint_p
 from ..validate.estimates import Estimates
 
 _CURVE_COLUMNS = ("cell", "estimate", "low", "high", "p", "supported", "failed")
+_HOLDOUT_METRICS = ("overlap", "accuracy_unseen", "r2_unseen")
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,10 @@ def _tests(step: Step, run: Run) -> dict[Cell, _Test]:
 def _test(node: Hypothesis, run: Run) -> _Test:
     claim = node.claim
     found: Regression | Estimates | None = run.value(claim.step)
-    # A draft has no held-out rows, and so nothing in which to look for the name.
-    if found is None or (run.sealed and isinstance(found, Estimates) and found.tested_sample == "holdout"):
+    if found is None:
+        return _Test()
+    if run.sealed and isinstance(found, Estimates) and found.tested_sample == "holdout":
+        _require_metric(found, claim.name)
         return _Test()
     if isinstance(found, Regression):
         estimate = found.estimate(found.coefficients[found.position(claim.name)])
@@ -86,6 +90,15 @@ def _test(node: Hypothesis, run: Run) -> _Test:
             claim.name, {item.name: label(item.value) for item in node.group.items} if node.group else {}
         )
     return _Test(estimate.p_value(claim.operator, claim.bound), estimate.value, *estimate.interval(), estimate.n)
+
+
+def _require_metric(training: Estimates, name: str) -> None:
+    """A draft has no held-out rows, but a misspelt metric must not be registered."""
+    metrics = [*dict.fromkeys(row.metric for row in training.rows), *_HOLDOUT_METRICS]
+    if training.rows and name not in metrics:
+        raise DataError(
+            f"there is no metric `{name}`", did_you_mean(name, metrics, f"there are {listing(metrics, 20)}")
+        )
 
 
 def _outcomes(family: Sequence[Step], tests: dict[str, dict[Cell, _Test]], run: Run) -> dict[tuple[str, Cell], Outcome]:

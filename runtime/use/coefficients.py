@@ -33,6 +33,7 @@ class Moments:
 
     With row `i` counted `w[i]` times, a coefficient moves by `w @ influence / (w @ information)`. Under
     `vcov = "iid"`, `squares` has each row's squared residual times the coefficient's entry of the inverse Hessian.
+    Where rows come in groups, `directions` has those of the fit, times the root of each row's weight.
     """
 
     row_ids: NDArray[np.uint64]
@@ -40,6 +41,7 @@ class Moments:
     influence: Floats
     information: Floats
     squares: Floats | None = None
+    directions: Floats | None = None
 
 
 @dataclass(frozen=True)

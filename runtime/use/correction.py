@@ -67,6 +67,10 @@ def correct(sample: Sample, family: Family, labels: Labels, notes: list[Note]) -
         notes.append(Note('Labelled and unlabelled rows never have one variance, so `vcov` is "hetero" here.'))
     row_ids = np.flatnonzero(sample.rows).astype(np.uint64)
     moments = Moments(row_ids, dependence, np.column_stack(influence), np.column_stack(information))
+    if dependence.groupings:
+        directions = np.zeros((len(labelled), len(pilot.names)))
+        directions[labelled] = pilot.weighted_directions
+        moments = replace(moments, directions=directions)
     r2 = math.nan if sample.design.effects else pilot.r2
     return Regression(tuple(coefficients), len(labelled), r2, labels=len(human.outcome)), moments
 

@@ -53,6 +53,10 @@ class Fit:
     def inverse_hessian_diagonal(self) -> Floats:
         return self.curvature @ self.directions**2
 
+    @property
+    def weighted_directions(self) -> Floats:
+        return self.directions * np.sqrt(self.curvature)[:, None]
+
 
 def fit(design: Design, family: Family) -> Fit:
     """Solve by Newton's method, of which least squares is the first step."""

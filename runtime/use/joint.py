@@ -6,16 +6,18 @@ counts with five columns for each cell, whatever their terms, fixed effects and 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .coefficients import Moments, Regression
 from .groupings import Floats, Grouping, Integers, Mask
 from .resampling import Scheme
+from .variance import outer_sum
 
 DRAWS = 1_000
 _SUMS = 5
+_LEAST_LEFT = 0.01
 # Units times columns that are held at once.
 _ENTRIES_AT_ONCE = 2**21
 
@@ -86,7 +88,9 @@ def _fill(columns: Floats, moments: Moments, position: int, scheme: Scheme) -> f
         columns[2] = scheme.by_block(moments.squares[:, position], units)
         columns[3] = scheme.by_block(np.ones(len(p)), units)
         return 1.0
+    factor = 1.0
     if (groups := _variance_groups(moments, scheme, units)) is not None:
+        factor = _left_by_controls(moments, position, groups)
         p, q = groups.sums(np.array([p, q]).T).T
         units = groups.member_values(units)
     for column, products in zip(columns[2:], (p * p, 2 * p * q, q * q), strict=True):
@@ -96,7 +100,23 @@ def _fill(columns: Floats, moments: Moments, position: int, scheme: Scheme) -> f
         lagged = (p[early] * p[late], p[early] * q[late] + q[early] * p[late], q[early] * q[late])
         for column, products in zip(columns[2:], lagged, strict=True):
             column += weight * scheme.by_block(products, units[early], units[late])
-    return len(p) / max(len(p) - 1, 1)
+    return factor * len(p) / max(len(p) - 1, 1)
+
+
+def _left_by_controls(moments: Moments, position: int, groups: Grouping) -> float:
+    """Fitting the other regressors shrinks a clustered or Newey-West variance, and the draws do not fit them again.
+
+    This is the factor by which it does if errors are independent (Bell and McCaffrey's), beyond what fitting the
+    tested term within the draws' `groups` costs, and beyond what the cell's own small-sample factor restores.
+    """
+    assert moments.directions is not None
+    rows, terms = moments.directions.shape
+    tested = moments.directions[:, [position]] / np.linalg.norm(moments.directions[:, position])
+    basis = np.linalg.qr(moments.directions).Q
+    lost_to_all = np.trace(outer_sum(basis * tested, moments.dependence))
+    lost_in_draws = outer_sum(tested**2, replace(moments.dependence, groupings=(groups,)))[0, 0]
+    left, left_in_draws = max(1 - lost_to_all, _LEAST_LEFT), max(1 - lost_in_draws, _LEAST_LEFT)
+    return float(left / left_in_draws * (rows - 1) / (rows - terms))
 
 
 def _variance_groups(moments: Moments, scheme: Scheme, units: Integers) -> Grouping | None:

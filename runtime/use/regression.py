@@ -51,6 +51,9 @@ def _uncorrected(sample: Sample, family: Family, notes: list[Note]) -> tuple[Reg
         Coefficient(name, float(value), float(np.sqrt(variance)), freedom_for(family, freedom))
         for name, value, variance in zip(fitted.names, fitted.coefficients, variances, strict=True)
     )
-    information = fitted.directions**2 * fitted.curvature[:, None] / inverse_hessian
-    moments = Moments(np.flatnonzero(sample.rows).astype(np.uint64), dependence, influence, information, squares)
+    directions, row_ids = fitted.weighted_directions, np.flatnonzero(sample.rows).astype(np.uint64)
+    information = directions**2 / inverse_hessian
+    moments = Moments(
+        row_ids, dependence, influence, information, squares, directions if dependence.groupings else None
+    )
     return Regression(coefficients, rows, fitted.r2), moments

@@ -59,9 +59,12 @@ show <- function(case, formula, family, vcov, weights) {
     feglm(formula, data, family, vcov = vcov, weights = weights, fixef.tol = 1e-11, glm.tol = 3e-13, glm.iter = 100)
   }))
   found <- coeftable(fit)
-  r2 <- if (family == "gaussian") max(r2(fit, "r2"), 0, na.rm = TRUE) else {
-    # fixest's own pseudo R2 leaves the weights out of its null model.
-    1 - fit$loglik / feglm(as.formula(paste(formula[[2]], "~ 1")), data[obs(fit), ], family, weights = weights)$loglik
+  # fixest's own r2() has a factor n / (n - 1) where there is no intercept, and mishandles weights outside feols().
+  r2 <- if (family == "gaussian") 1 - fit$ssr / fit$ssr_null else {
+    y <- eval(formula[[2]], data)[obs(fit)]
+    w <- if (is.null(weights)) rep(1, length(y)) else eval(weights[[2]], data)[obs(fit)]
+    loglik <- function(mean) sum(w * if (family == "poisson") dpois(y, mean, TRUE) else dbinom(y, 1, mean, TRUE))
+    1 - loglik(fitted(fit)) / loglik(weighted.mean(y, w))
   }
   rows <- data.frame(case, rownames(found), found[, c(1, 2, 4), drop = FALSE], confint(fit), nobs(fit), r2[[1]])
   write.table(rows, sep = ",", row.names = FALSE, col.names = FALSE)

@@ -39,6 +39,23 @@ def cell(vcov, seed=0, slope=0.15, rows=None):
     return regress(problem)[0], {name: values[rows] for name, values in data.items()}, rows
 
 
+def left_by_controls(vcov, data, rows):
+    """The expected variance over the true one, by the hat matrices of all terms and of the tested one alone."""
+    if not GROUPS[vcov]:
+        return 1
+    matrix = np.column_stack([np.ones(len(rows)), data["x"], data["control"]])
+    tested = np.linalg.pinv(matrix)[1]
+    ways = [np.equal.outer(group[rows], group[rows]) for group in GROUPS[vcov]]
+    in_cell, in_draws = np.any(ways, axis=0), ways[0]
+    if vcov == "newey_west":
+        in_cell = in_draws = np.maximum(1 - np.abs(np.subtract.outer(*[np.arange(len(rows))] * 2)) / 3, 0)
+
+    def expected(regressors, together):
+        return tested @ ((np.eye(len(rows)) - regressors @ np.linalg.pinv(regressors)) * together) @ tested
+
+    return expected(matrix, in_cell) / expected(tested[:, None], in_draws) * (len(rows) - 1) / (len(rows) - 3)
+
+
 def refitted_t(vcov, fitted, data, rows, counts):
     """Impose the null, take the control out, copy each drawn block's rows, and regress on them."""
     others = np.column_stack([np.ones(len(rows)), data["control"]])
@@ -69,7 +86,8 @@ def test_the_matrix_products_equal_refitting_every_draw(vcov):
     cells = [cell(vcov), cell(vcov, 1, rows=everything[9:]), cell(vcov, 2, rows=everything[everything % 7 > 0])]
     curve = [fitted for fitted, _, _ in cells]
     (counts,) = Scheme.covering(lambda: [fitted.moments for fitted in curve]).counts(DRAWS, seed=5)
-    drawn = np.median([[refitted_t(vcov, *one, draw) for draw in counts] for one in cells], axis=0)
+    drawn = np.array([[refitted_t(vcov, *one, draw) for draw in counts] for one in cells])
+    drawn = np.median(drawn / np.sqrt([[left_by_controls(vcov, *one[1:])] for one in cells]), axis=0)
     for bound in (0, 0.1, 0.3):
         observed = np.median([(fit.coefficients[1].value - bound) / fit.coefficients[1].se for fit in curve])
         expected = {">": drawn >= observed, "<": drawn <= observed, "!=": abs(drawn) >= abs(observed)}
