@@ -19,7 +19,7 @@ from ..engine.run import Run
 from ..errors import DataError
 from ..measure.models import remarks
 from ..measure.models.audit import PROXY, explained
-from ..measure.models.design import Predictors, Rows, require_finite
+from ..measure.models.design import Predictors, Rows, finite
 from ..measure.models.exhibits import exhibits_of, presence
 from ..measure.models.fitting import Task, train
 from ..measure.models.folds import Fold, Hashes, share_met_before
@@ -37,9 +37,8 @@ from .represent import counts_of, document_ids, token_rules, vocabulary_notes, w
 @runs(verbs.Model)
 def model(node: verbs.Model, run: Run) -> Outcome:
     table = run.table(node.data)
-    outcome = blank_as_missing(evaluate(node.outcome, table))
-    require_finite(outcome, "outcome")
-    columns = tuple(evaluate(term, table) for term in node.predictors)
+    outcome = blank_as_missing(finite(evaluate(node.outcome, table), "outcome"))
+    columns = _columns(node, table)
     rows, notes = _training_rows(table, outcome, columns)
     target = code_outcome(outcome.gather(rows), None if node.positive is None else as_character(node.positive))
     learner = _learner(node, target, run)
@@ -101,7 +100,7 @@ def predict(node: verbs.Predict, run: Run) -> Outcome:
     for name in names:
         node.require_free(name, table.shape)
 
-    columns = tuple(evaluate(term, table) for term in node.model.predictors)
+    columns = _columns(node.model, table)
     given = [table.frame[table.shape.require_text()]] if features else []
     given += [*columns, folds_by_id(fitted.memory, table.frame.select(ROW_ID))]
     inputs = pl.DataFrame([column.alias(f"{HIDDEN}{place}") for place, column in enumerate(given)])
@@ -161,6 +160,10 @@ def _audit_groups(training: Table, column: Column) -> tuple[Rows, Rows]:
         cause = f"`{column.name}` has too few rows for each of its values to have a fixed effect"
         raise DataError(cause, "audit against a coarser column, such as its `year()` or `ntile()`", span=column.span)
     return known, first_appearance(values.gather(known).to_frame())
+
+
+def _columns(node: verbs.Model, table: Table) -> tuple[pl.Series, ...]:
+    return tuple(finite(evaluate(term, table), "predictor") for term in node.predictors)
 
 
 def _training_rows(table: Table, outcome: pl.Series, columns: tuple[pl.Series, ...]) -> tuple[Rows, list[Note]]:

@@ -25,10 +25,9 @@ class Predictors:
     counts: tuple[Counts, ...] = ()
 
     def complete(self, rows: int) -> NDArray[np.bool_]:
-        """Which rows have every column. An infinite value is an error."""
+        """Which rows have every column."""
         complete = np.ones(rows, np.bool_)
         for column in self.columns:
-            require_finite(column, "predictor")
             complete &= column.is_not_null().to_numpy()
         return complete
 
@@ -155,13 +154,14 @@ def numbers_of(column: pl.Series) -> Floats:
     return days_of(column) if column.dtype.is_temporal() else as_floats(column)
 
 
-def require_finite(column: pl.Series, role: str) -> None:
+def finite(column: pl.Series, role: str) -> pl.Series:
     if column.dtype.is_float() and (count := int((~column.is_finite()).sum())):
         raise DataError(
             f"the {role} `{column.name}` is not finite in every row",
             "drop those rows with `filter()`; for the logarithm of a column with zeros, use `log1p()`",
             f"it is infinite in {count:,} of {len(column):,} rows",
         )
+    return column
 
 
 def _encode(learned: Numbers | Levels, column: pl.Series) -> sparse.csr_array:
