@@ -57,13 +57,3 @@ class Plan:
     def nodes(self) -> list[Node]:
         """The graph: each distinct node once, however many cells share it, and after its inputs."""
         return lineage(*self.roots())
-
-    def run_together(self, node: Node) -> list[Step]:
-        """The steps that the function of a verb whose reach is "grid" or "study" is given at once."""
-        if node.reach == "grid":
-            return [self.steps[node.origin.step]]
-        return [
-            step
-            for step in self.steps.values()
-            if type(step.primary) is type(node) and step.nodes[PRIMARY].origin.step == step.name
-        ]

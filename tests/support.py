@@ -115,7 +115,7 @@ def rscript(code, *arguments, packages=()):
 def write_corpus(folder, documents=150):
     """`docs.csv`: made-up documents whose words say something about their `label` and `size`."""
     rng = random.Random(0)
-    words = ["rates", "prices", "output", "wages", "credit", "jobs", "trade", "housing", "banks", "energy", "café", "naïve", "経済", "цены"]
+    words = ["rates", "prices", "output", "wages", "credit", "jobs", "trade", "café", "naïve", "経済", "цены"]
     with (Path(folder) / "docs.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["label", "year", "size", "text"])

@@ -10,7 +10,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from ...dsl.plan import Plan
+from ...dsl.grid import PRIMARY
+from ...dsl.plan import Plan, Step
 from ...dsl.seal import seal_of
 from ...dsl.shape import ColumnError
 from ...dsl.spec import Node, Spec, TableNode, digest_of
@@ -99,9 +100,9 @@ class Run:
         known = 0
         while known < (known := len(waiting)):
             for node in self.plan.nodes:
-                if any(given in waiting for given in node.inputs) or group_waits.get(_group_name(node)):
+                if any(given in waiting for given in node.inputs) or group_waits.get(self._group_name(node)):
                     waiting.add(node)
-                    group_waits[_group_name(node)] = bool(_group_name(node))
+                    group_waits[self._group_name(node)] = bool(self._group_name(node))
         return frozenset(waiting)
 
     def key(self, node: Node) -> str:
@@ -109,7 +110,7 @@ class Run:
         if node not in self._keys:
             sealed = self.sealed and (node in self.seal.holdouts or node in self.seal.hidden)
             files = [self.files.digests(path) for path in node.files()]
-            inputs = self._group_key(node) if _group_name(node) else [self.key(given) for given in node.inputs]
+            inputs = self._group_key(node) if self._group_name(node) else [self.key(given) for given in node.inputs]
             self._keys[node] = digest_of([node.digest, inputs, files, sealed, self._environment])
         return self._keys[node]
 
@@ -137,10 +138,20 @@ class Run:
     def _key_of_spec(self, spec: Spec) -> object:
         return self.key(spec) if isinstance(spec, Node) else [spec.digest, [self.key(node) for node in spec.inputs]]
 
+    def _group_name(self, node: Node) -> str:
+        """Nodes that are run together share a name. A step added since registration never joins registered ones."""
+        step = node.origin.step
+        return {"grid": f"step {step}", "study": f"verb {node.verb} {step in self.exploratory}"}.get(node.reach, "")
+
+    def _group(self, node: Node) -> list[Step]:
+        named = ((step, step.nodes[PRIMARY]) for step in self.plan.steps.values() if step.nodes)
+        name = self._group_name(node)
+        return [step for step, own in named if own.origin.step == step.name and self._group_name(own) == name]
+
     def _group_key(self, node: Node) -> str:
-        name = _group_name(node)
+        name = self._group_name(node)
         if name not in self._group_keys:
-            members = [member for step in self.plan.run_together(node) for member in step.nodes.values()]
+            members = [member for step in self._group(node) for member in step.nodes.values()]
             settings = [self.plan.study.adjust, self.plan.grid.cells, self.exploratory, self.is_sealed(node)]
             labels = {axis.name: list(axis.options) for axis in self.plan.grid.axes.values()}
             parts = [[member.digest, [self.key(given) for given in member.inputs]] for member in members]
@@ -170,7 +181,7 @@ class Run:
 
     def _compute(self, node: Node) -> dict[str, Any]:
         with self.blaming(node):
-            outcome = self._from_group(node) if _group_name(node) else runs.of(node)(node, self)
+            outcome = self._from_group(node) if self._group_name(node) else runs.of(node)(node, self)
             for path in node.files():
                 self.files.check_unchanged(path)
             if self.sealed and node in self.seal.holdouts:
@@ -180,13 +191,9 @@ class Run:
         return {"value": outcome.value, "report": replace(outcome, value=None)}
 
     def _from_group(self, node: Node) -> Outcome:
-        steps = self.plan.run_together(node)
+        steps = self._group(node)
         outcomes = self.shared("group", self._group_key(node), lambda: runs.of(node)(steps, self))
         return cast(Outcome, outcomes.get((node.origin.step, node.origin.cell), Outcome()))
-
-
-def _group_name(node: Node) -> str:
-    return {"grid": f"step {node.origin.step}", "study": f"verb {node.verb}"}.get(node.reach, "")
 
 
 def _with_row_count(outcome: Outcome) -> Outcome:

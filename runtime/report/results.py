@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...dsl.grid import Grid
+from ..data.files.formulas import defuse_formula
 from ..engine.findings import Findings
 from ..outcome import Figure
 
@@ -42,5 +43,5 @@ def _write(path: Path, header: Sequence[str], rows: Iterable[Row]) -> None:
 
 def _field(part: str | float | None) -> str:
     if isinstance(part, str | None):
-        return part or ""
+        return defuse_formula(part or "")
     return repr(part + 0.0).removesuffix(".0").replace("inf", "Inf")

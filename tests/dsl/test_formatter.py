@@ -11,7 +11,7 @@ from textspec.dsl.syntax import text_of
 
 UNTIDY = """
 
-# Head   
+# Head \t
 study( 'A' ,seed=2 ) ;  k=c( -1,2 )**2 ; # two
 
 

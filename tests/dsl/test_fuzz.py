@@ -13,8 +13,9 @@ from textspec.dsl.spec import parameters
 from textspec.dsl.verbs import all_verbs
 
 ODD = [
-    "NULL", "NA", "Inf", "-Inf", "0", "-1", "1e308", "0.5", '""', '"("', '"*"', "TRUE", "c()", "list()", "1:3", "_", "~x",
-    "y ~ x", "(", ")", ",", "$", "|>", "\n", ";", "`", '"', "\\", "\0", "“", "é", "0x" + "f" * 300, "c(a = NA)", "grid",
+    "NULL", "NA", "Inf", "-Inf", "0", "-1", "1e308", "0.5", '""', '"("', '"*"', "TRUE", "c()", "list()", "1:3", "_",
+    "~x", "y ~ x", "(", ")", ",", "$", "|>", "\n", ";", "`", '"', "\\", "\0", "“", "é",
+    "0x" + "f" * 300, "c(a = NA)", "grid",
 ]  # fmt: skip
 
 

@@ -80,7 +80,8 @@ def snippet(rng, depth=0):
         return f"({gap()}{left}{gap()})"
     if choice < 0.82:
         return left + rng.choice([";", "\n", "; ", "\n\n"]) + right
-    call = f"f({gap()}{rng.choice(['', 'k = ', '`a b`=', chr(34) + 'k' + chr(34) + '='])}{right}{rng.choice(['', ',', ', z', ', d = _'])})"
+    label, rest = rng.choice(["", "k = ", "`a b`=", '"k"=']), rng.choice(["", ",", ", z", ", d = _"])
+    call = f"f({gap()}{label}{right}{rest})"
     return call if choice < 0.9 else f"{left}{gap()}|>{gap()}{call}"
 
 

@@ -67,7 +67,8 @@ def test_a_name_that_is_a_column_and_a_vector_is_an_error(tmp_path):
 
 
 def test_a_cell_that_fails_is_shown_and_the_others_finish(tmp_path):
-    study = 'g <- robustness(v = vary("1", "two", "3"))\na <- tibble(x = g$v) |> summarise(y = sum(as.numeric(x)))\nb <- count(a)'
+    study = 'g <- robustness(v = vary("1", "two", "3"))\n'
+    study += "a <- tibble(x = g$v) |> summarise(y = sum(as.numeric(x)))\nb <- count(a)"
     ran = run(study, tmp_path)
     assert ran.figure("a", "y", cell="v=3") == 3
     assert ran.figure("a", "failed", cell="v=two") == ran.figure("b", "failed", cell="v=two") == 1

@@ -94,7 +94,7 @@ def test_an_error_on_the_way_shows_no_row_in_a_draft(tmp_path, step):
         'g <- robustness(k = vary(1, 2))\ndocs <- read("a.csv") |> filter(x > g$k) |> holdout(x > 5)',
         'g <- robustness(k = vary(0.2, 0.3))\ndocs <- read("a.csv") |> holdout(share = g$k)',
         'docs <- corpus("data/*.csv") |> holdout(x > 1)\npeek <- read("./data/a.csv")',
-        'labels <- read("b.csv")\ndocs <- read("a.csv") |> left_join(labels, by = "id") |> holdout(x > 1)\np <- count(labels)',
+        'y <- read("b.csv")\ndocs <- read("a.csv") |> left_join(y, by = "id") |> holdout(x > 1)\np <- count(y)',
     ],
 )
 def test_check_refuses_a_way_round_the_holdout(study):
