@@ -12,7 +12,10 @@ if (!requireNamespace("quanteda", quietly = TRUE)) quit()
 suppressMessages(library(quanteda))
 quanteda_options(threads = parallel::detectCores())
 given <- commandArgs(TRUE)
-texts <- readBin(given[1], "character", as.integer(given[2]))
+stored <- file(given[1], "rb")
+sizes <- readBin(stored, "integer", as.integer(given[2]), endian = "little")
+texts <- readChar(stored, sizes, useBytes = TRUE)
+close(stored)
 Encoding(texts) <- "UTF-8"
 # ICU's patterns split as ours do, and in less time than quanteda's own tokenizer takes.
 tokens_by <- function(pattern) {
@@ -33,7 +36,7 @@ def articles() -> pl.Series:
 def in_quanteda(code: str, texts: pl.Series, folder: Path, *arguments: str | Path) -> tuple[float, list[int]] | None:
     """The seconds and the result that the code passes to `report()`. Reading the texts is not timed."""
     path = folder / "texts.bin"
-    path.write_bytes((texts + "\x00").str.join("").item().encode())
+    path.write_bytes(texts.str.len_bytes().to_numpy().astype("<i4").tobytes() + texts.str.join("").item().encode())
     printed = rscript(_READ_IN_R + code, path, str(len(texts)), *arguments)
     if not printed:
         return None

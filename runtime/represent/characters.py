@@ -7,6 +7,7 @@ that fold to a mixture, such as `½`, or by their context, as `Σ` does: a docum
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,8 +22,18 @@ CODE_POINTS = 0x110000
 CURLY_APOSTROPHES = "’‘ʼ‛"
 # With the stops of Chinese and Japanese, Indic scripts, and Arabic script.
 _BREAKS = ".!?;:。।॥؟؛۔"
-_CLASS = r"\\[wdS]|\\p\{[\w=]+\}|\[\^?(?:[^\[\]\\]|\\.)+\]"
-_RUN_OF_ONE_CLASS = re.compile(rf"({_CLASS})(?:\+|\{{([1-9]\d{{0,3}}),\}})")
+_CLASS = r"\\[wdS]|\\p\{[\w=]+\}|\[(?:[^\[\]\\]|\\.|\[:[a-z]+:\])+\]"
+_RUN_OF_ONE_CLASS = re.compile(
+    rf"(?:\(\?u\))?(?P<opening>\\b)?(?P<class>{_CLASS})(?P<again>(?P=class)*)"
+    r"(?:\+|\{(?P<least>[1-9]\d{0,3}),\})(?P<closing>\\b)?"
+)
+
+
+class Run(NamedTuple):
+    """A token as a run of characters: their class, if a pattern gives it, and the fewest of them."""
+
+    pattern: str
+    shortest: int
 
 
 def fold(texts: pl.Series, rules: TokenRules) -> pl.Series:
@@ -38,12 +49,14 @@ def fold(texts: pl.Series, rules: TokenRules) -> pl.Series:
     return (texts.str.to_lowercase() if rules.lower else texts.clone()).scatter(beyond_ascii, normal)
 
 
-def shortest_run(rules: TokenRules) -> int | None:
-    """The fewest characters in a token, or None if the pattern is more than a run of one class, like `[a-z]+`."""
+def run_of(rules: TokenRules) -> Run | None:
+    """Patterns as simple as `[a-z]+` need no engine. None for any other."""
     if rules.pattern is None:
-        return 2 if rules.preset == "sklearn" else 1
+        return Run("", 2 if rules.preset == "sklearn" else 1)
     run = _RUN_OF_ONE_CLASS.fullmatch(rules.pattern)
-    return int(run[2] or 1) if run else None
+    if run is None or ((run["opening"] or run["closing"]) and run["class"] != r"\w"):
+        return None
+    return Run(run["class"], len(run["again"]) // len(run["class"]) + int(run["least"] or 1))
 
 
 def classify(points: NDArray[np.intp], rules: TokenRules) -> tuple[NDArray[np.uint8], list[str]]:
@@ -75,8 +88,8 @@ def _plain_classes(characters: list[str], rules: TokenRules) -> dict[str, int]:
     """The classes of characters that are folded already."""
     series = pl.Series(characters, dtype=pl.String)
     if rules.pattern is not None:
-        run = _RUN_OF_ONE_CLASS.fullmatch(rules.pattern)
-        within = [LETTER * bool(found) for found in (detect(series, run[1]) if run else [False] * len(series))]
+        run = run_of(rules)
+        within = [LETTER * bool(found) for found in (detect(series, run.pattern) if run else [False] * len(series))]
     elif rules.preset == "sklearn":
         within = [LETTER * (character.isalnum() or character == "_") for character in characters]
     elif rules.preset == "whitespace":

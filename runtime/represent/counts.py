@@ -45,8 +45,11 @@ def count_shard(texts: pl.Series, rules: TokenRules) -> ShardCounts:
     tokens = tokenize(texts, rules)
     words, word_of_type = _ranked(final_words(tokens.types, rules))
     # scikit-learn's n-grams run on over breaks and removed words.
-    stops = rules.preset != "sklearn" and max(rules.ngrams) > 1
-    matrix, ngrams = count_ngrams(tokens, word_of_type, rules.ngrams, tokens.breaks() if stops else None)
+    breaks = tokens.breaks() if rules.preset != "sklearn" and max(rules.ngrams) > 1 else None
+    ids, row_starts = tokens.ids, tokens.row_starts
+    # The text and the tokens' positions would otherwise double the peak of memory.
+    del tokens
+    matrix, ngrams = count_ngrams(ids, row_starts, word_of_type, rules.ngrams, breaks)
     return ShardCounts(matrix, words, ngrams)
 
 

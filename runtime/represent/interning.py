@@ -39,7 +39,7 @@ def _empty_slots(bits: int) -> NDArray[np.uint64]:
     return memory[to_cache_line:][: 4 << bits].reshape(-1, 4)
 
 
-@kernel()
+@kernel(_nrt=False)
 def _intern(
     text: tuple[Bytes, NDArray[np.uint64]],
     starts: Positions,
@@ -56,7 +56,7 @@ def _intern(
     mask, shift = np.uint64(len(slots) - 1), np.uint64(64 - bits)
     for token in range(np.uint64(done), np.uint64(len(starts))):
         start = np.int64(starts[token])
-        length = np.int64(ends[token]) - start
+        length = int(np.int64(ends[token]) - start)
         covered = np.uint64(min(length, _INLINE))
         first = eights[np.uint64(start)] | _COVERS[covered, 0]
         second = eights[np.uint64(start + 8)] | _COVERS[covered, 1]
@@ -69,9 +69,10 @@ def _intern(
             number = np.int64(slots[slot, 3])
             if number == 0:
                 if 2 * types >= len(slots):
-                    return np.int64(token), types
+                    return int(np.int64(token)), types
                 firsts[types] = token
-                number = types = types + 1
+                types += 1
+                number = np.int64(types)
                 slots[slot, 0], slots[slot, 1], slots[slot, 2], slots[slot, 3] = first, second, third, number
                 break
             if (slots[slot, 0] ^ first) | (slots[slot, 1] ^ second) | (slots[slot, 2] ^ third) == 0:

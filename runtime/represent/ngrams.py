@@ -11,29 +11,33 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..kernels import kernel
-from .tokens import Tokens
 
 Integers = NDArray[np.int32]
 
 
 def count_ngrams(
-    tokens: Tokens, word_of_type: Integers, lengths: Sequence[int], breaks: NDArray[np.bool_] | None
+    ids: Integers,
+    row_starts: NDArray[np.int64],
+    word_of_type: Integers,
+    lengths: Sequence[int],
+    breaks: NDArray[np.bool_] | None,
 ) -> tuple[csr_array, Integers]:
     """The matrix, and each column's words, padded with 0. Word 0 is a removed word.
 
     With `breaks`, an n-gram stops at each of them and at each removed word. Without, it stops only with its row.
     """
     wanted = np.isin(np.arange(max(lengths) + 1), lengths)
-    rows = len(tokens.row_starts) - 1
-    records = np.empty((len(tokens.ids), len(wanted)), np.int32)
+    rows = len(row_starts) - 1
+    records = np.empty((len(ids), len(wanted)), np.int32)
     cursors = np.zeros(rows + 1, np.int64)
     stops = np.empty(0, np.bool_) if breaks is None else breaks
-    filled = _make_records(tokens.ids, tokens.row_starts, word_of_type, stops, np.cumsum(wanted), records, cursors)
+    filled = _make_records(ids, row_starts, word_of_type, stops, np.cumsum(wanted), records, cursors)
     records, shared = _sort(records[:filled], int(word_of_type.max(initial=0)))
 
     total = int(cursors[-1])
     indices, ngrams = np.empty(total, np.int32), np.empty((total, len(wanted) - 1), np.int32)
     terms = _deal_to_rows(records, shared, wanted, cursors, indices, ngrams)
+    del records, shared
     indptr, data = np.zeros(rows + 1, np.int32), np.empty(total, np.int32)
     _count_runs(cursors, indptr, indices, data)
     for array, length in ((indices, indptr[-1]), (data, indptr[-1]), (ngrams, terms)):
@@ -112,9 +116,9 @@ def _sort_by_place(records: Integers, place: int, cursors: NDArray[np.uint32], o
     for word in range(1, len(cursors)):
         cursors[word] += cursors[word - 1]
     for record in range(size):
-        word = np.uint32(records[record, column])
-        to = cursors[word]
-        cursors[word] = to + 1
+        bucket = np.uint32(records[record, column])
+        to = cursors[bucket]
+        cursors[bucket] = to + 1
         # Every record has two fields, and most have no more: spare them the loop.
         ordered[to, 0], ordered[to, 1] = records[record, 0], records[record, 1]
         for field in range(np.uint64(2), width):
@@ -149,7 +153,7 @@ def _deal_to_rows(
                 continue
             for place in range(longest):
                 ngrams[terms, place] = records[first, place] if place < length else 0
-            record = first
+            record = np.uint64(first)
             while True:
                 row = np.uint32(records[record, np.uint64(longest)])
                 indices[np.uint64(cursors[row])] = terms
@@ -170,7 +174,7 @@ def _count_runs(row_ends: NDArray[np.int64], indptr: Integers, indices: Integers
         for at in range(np.uint64(start), np.uint64(row_ends[row])):
             term = indices[at]
             # Arithmetic, not a branch: whether a term repeats is close to a coin toss.
-            repeats = np.int64(term == previous)
+            repeats = int(term == previous)
             filled += 1 - repeats
             run = run * repeats + 1
             indices[np.uint64(filled - 1)], data[np.uint64(filled - 1)] = term, run

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..data.patterns import locate_all
 from .buffers import Buffer, Bytes, Positions
-from .characters import classify, fold, shortest_run
+from .characters import classify, fold, run_of
 from .interning import intern
 from .rules import TokenRules
 from .scanning import code_points_in, find_breaks, find_runs
@@ -54,18 +54,18 @@ def tokenize(texts: pl.Series, rules: TokenRules) -> Tokens:
 
 def split(texts: pl.Series, rules: TokenRules) -> Spans:
     texts = texts.cast(pl.String).fill_null("")
-    shortest = shortest_run(rules)
-    if shortest is None:
+    run = run_of(rules)
+    if run is None:
         return _split_by_pattern(fold(texts, rules), rules)
     buffer = Buffer.of(texts)
     classes, unfit = classify(code_points_in(buffer), rules)
     if unfit:
-        rows = texts.str.contains_any(unfit).arg_true()
+        rows = texts.str.contains("|".join(rf"\x{{{ord(character):x}}}" for character in unfit)).arg_true()
         folded = fold(texts.gather(rows), rules)
         classes |= classify(code_points_in(Buffer.of(folded)), rules)[0]
         texts = texts.clone().scatter(rows, folded)
         buffer = Buffer.of(texts)
-    return Spans(texts, buffer, classes, *find_runs(buffer, classes, shortest))
+    return Spans(texts, buffer, classes, *find_runs(buffer, classes, run.shortest))
 
 
 def _split_by_pattern(texts: pl.Series, rules: TokenRules) -> Spans:

@@ -70,7 +70,7 @@ def _wildcards(points: NDArray[np.int32], offsets: NDArray[np.int64]) -> NDArray
     follows_star = np.zeros(len(points) + 1, np.bool_)
     follows_star[1:-1] = is_star[1:] & is_star[:-1]
     follows_star[offsets] = False
-    return (points == ord("?")) | (is_star & ~follows_star[:-1] & ~follows_star[1:])
+    return np.asarray((points == ord("?")) | (is_star & ~follows_star[:-1] & ~follows_star[1:]))
 
 
 def _with_stand_ins(points: NDArray[np.int32], offsets: NDArray[np.int64], is_wild: NDArray[np.bool_]) -> pl.Series:

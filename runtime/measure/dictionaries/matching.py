@@ -60,7 +60,8 @@ def _starts_a_phrase(matcher: Matcher, word_starts: Offsets, words: Integers) ->
     return np.diff(np.append(0, np.cumsum(opens))[word_starts]) > 0
 
 
-@kernel()
+# Without its runtime, numba does not count references to each array at each call, for which threads would queue.
+@kernel(_nrt=False)
 def _walk(
     text: tuple[Integers, Offsets, NDArray[np.bool_]],
     words_of_types: tuple[Offsets, Integers],
@@ -80,7 +81,7 @@ def _walk(
             length, matched = 0, np.int64(known[kind, 2])
             if known[kind, 0]:
                 length, keys = _longest(text, token, stop, words_of_types, phrases, scratch)
-                matched = keys if length else matched
+                matched = np.int64(keys) if length else matched
             for each in range(matched):
                 if filled < found.shape[1]:
                     entry = closest[each, 1] if length else entries_alone[known[kind, 1] + each]
@@ -91,7 +92,7 @@ def _walk(
     return filled
 
 
-@kernel()
+@kernel(_nrt=False)
 def _longest(
     text: tuple[Integers, Offsets, NDArray[np.bool_]],
     first: int,
@@ -105,7 +106,7 @@ def _longest(
     word_starts, words = words_of_types
     slots, edges, accepted_starts, accepted = phrases
     active, closest = scratch
-    side, live, length, keys, excepted = 0, 1, 0, 0, False
+    side, live, length, keys, excepted = 0, 1, 0, np.int64(0), False
     active[0, 0] = 0
     for token in range(first, stop):
         reached = 0
@@ -122,7 +123,7 @@ def _longest(
                         reached += 1
                     for candidate in range(accepted_starts[node], accepted_starts[node + 1]):
                         if length <= token - first:
-                            length, keys, excepted = token - first + 1, 0, False
+                            length, keys, excepted = token - first + 1, np.int64(0), False
                         if accepted[candidate, 1] == NO_KEY:
                             excepted = True
                         else:
@@ -130,15 +131,15 @@ def _longest(
         side, live = 1 - side, reached
         if live == 0:
             break
-    return length, 0 if excepted else keys
+    return length, 0 if excepted else int(keys)
 
 
-@kernel()
-def _keep_closest(accepted: Integers, candidate: int, closest: Integers, keys: int) -> int:
+@kernel(_nrt=False)
+def _keep_closest(accepted: Integers, candidate: int, closest: Integers, keys: np.int64) -> np.int64:
     """The first `keys` rows of `closest` have one candidate for each key, and its entry. Returns their new number."""
     place = 0
     while place < keys and accepted[closest[place, 0], 1] != accepted[candidate, 1]:
         place += 1
     if place == keys or accepted[candidate, 2] < accepted[closest[place, 0], 2]:
         closest[place, 0], closest[place, 1] = candidate, accepted[candidate, 0]
-    return max(keys, place + 1)
+    return keys + np.int64(place == keys)

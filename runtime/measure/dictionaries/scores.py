@@ -66,7 +66,7 @@ def tally_shard(texts: pl.Series, positions: NDArray[np.int64], scoring: Scoring
     if scoring.unit == "tfidf":
         return Tally(n_tokens, None, _term_frequencies(tokens, matches, columns, matcher), entries)
     weights = None if scoring.unit == "any" else matcher.weights[matches.entries]
-    sums = np.bincount(columns * rows + matches.rows, weights, scoring.width * rows)
+    sums: NDArray[Any] = np.bincount(columns * rows + matches.rows, weights, scoring.width * rows)
     sums = sums > 0 if weights is None else sums.astype(np.float64, copy=False)
     return Tally(n_tokens, sums.reshape(scoring.width, rows), None, entries)
 

@@ -76,7 +76,7 @@ def collect(fill: Callable[[Integers], int], rows: int, guess: int) -> Integers:
 
 
 @kernel(forceinline=True)
-def slot_of(slots: Integers, edges: Integers, node: int, symbol: int) -> np.uint64:
+def slot_of(slots: Integers, edges: Integers, node: np.int64, symbol: np.int64) -> np.uint64:
     """The slot that holds a node's child by a symbol, or the empty one where it would go."""
     mask = np.uint64(len(slots) - 1)
     slot = np.uint64((node << 28) + symbol) * _MIXER >> np.uint64(32) & mask

@@ -16,6 +16,9 @@ PATTERNS = [
     r"[a-z]+(?:[ '][a-z]+)?",
     r"(?<![a-z])[a-z]{2}",
     "[A-Z][a-z]+",
+    r"(?u)\b\w\w+\b",
+    r"\b[a-z]+\b",
+    r"[^\W\d_][^\W\d_]{2,}",
 ]
 split_rules = st.builds(
     TokenRules,
