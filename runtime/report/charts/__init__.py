@@ -1,0 +1,1 @@
+"""Charts: what they hold, and how they are drawn."""

@@ -1,0 +1,104 @@
+"""What a report is made of, apart from how it is set. Captions and sentences mark names with `backticks`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from .charts.chart import Chart
+
+_MOST_COLUMNS = 8
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A table's cell. `under` is set beneath it, as an interval or a standard error is."""
+
+    text: str
+    under: str = ""
+    is_number: bool = False
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` is the stem of its file, before that is made safe. A `folded` table opens on a click."""
+
+    name: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Entry]]
+    note: str = ""
+    folded: bool = False
+    # How many of the last rows are set off by a rule.
+    footer_rows: int = 0
+
+    def holds_numbers(self, column: int) -> bool:
+        return any(row[column].is_number for row in self.rows)
+
+    def parts(self) -> Iterator[list[int]]:
+        """The columns in runs that fit a page, each led by the first column."""
+        others = range(1, len(self.header))
+        count = max(1, -(-len(others) // (_MOST_COLUMNS - 1)))
+        for part in range(count):
+            yield [0, *others[part * len(others) // count : (part + 1) * len(others) // count]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    caption: str
+    chart: Chart
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    before: str
+    match: str = ""
+    after: str = ""
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Excerpts:
+    """Passages from documents, under headings. The first of each shows, and the rest open on a click."""
+
+    caption: str
+    groups: Sequence[tuple[str, Sequence[Excerpt]]]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    warning: bool = False
+
+
+Block: TypeAlias = Table | Picture | Excerpts | Paragraph
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one step found, or with no `step` what several did."""
+
+    blocks: Sequence[Block]
+    step: str = ""
+    heading: str = ""
+    exploratory: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    parts: Sequence[Part]
+
+
+def printable(text: str) -> str:
+    """One line, without the characters that XML and TeX refuse, or that would reverse the text around them."""
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+", " ", text)
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"

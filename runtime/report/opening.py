@@ -1,0 +1,111 @@
+"""The first screen: the question, the registration, the verdicts, and what should worry the author."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ...dsl.plan import Plan
+from ...dsl.seal import seal_of
+from ...dsl.verbs.hypotheses import Hypothesis
+from ..engine.findings import StepResult
+from .found import Found
+from .prose.inference import claim
+from .prose.say import Telling
+from .prose.words import code, codes, series
+from .tabulate import interval, p_value, typeset
+
+if TYPE_CHECKING:
+    from ..runner import Standing
+
+_MOST_WORRIES = 30
+_STATES = {"draft": "Draft", "registered": "Registered", "deviating": "Deviating"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    word: str
+    claim: str
+    evidence: str
+    exploratory: bool
+
+
+@dataclass(frozen=True)
+class Opening:
+    title: str
+    authors: str
+    question: str
+    state: str
+    standing: str
+    verdicts: Sequence[Verdict]
+    worries: Sequence[str]
+
+
+def opening_of(plan: Plan, steps: Sequence[Found], standing: Standing, untitled: str) -> Opening:
+    study = plan.study
+    worries = [*standing.remarks, *(worry for found in steps for worry in worries_of(found.results))]
+    if len(worries) > _MOST_WORRIES:
+        worries[_MOST_WORRIES:] = [f"There are {len(worries) - _MOST_WORRIES:,} more; `textspec run` prints them all."]
+    return Opening(
+        study.title or untitled,
+        series(study.authors or (), most=100),
+        study.question or "",
+        _STATES[standing.state] + ", unblinded" * (standing.unblinded and standing.state != "registered"),
+        " ".join(_standing(plan, steps, standing)),
+        [_verdict(found, found.node) for found in steps if isinstance(found.node, Hypothesis)],
+        worries,
+    )
+
+
+def _standing(plan: Plan, steps: Sequence[Found], standing: Standing) -> Iterator[str]:
+    yield {
+        "draft": "This study is not registered.",
+        "registered": "The plan and the data match the registration.",
+        "deviating": "The plan or the data no longer match the registration.",
+    }[standing.state]
+    if standing.state != "registered" and standing.unblinded:
+        yield "All its results are exploratory."
+    elif added := [found.step.name for found in steps if found.exploratory]:
+        yield f"Added since, and so exploratory: {codes(added)}."
+    if standing.sealed and (seal := seal_of(plan)):
+        sealed = [code(found.step.name) for found in steps if found.primary.state == "sealed"]
+        command = "register" if standing.state == "draft" else "amend"
+        yield f"Sealed until `textspec {command}`: {series(['the held-out rows'] * bool(seal.holdouts) + sealed)}."
+    if waiting := [found.step.name for found in steps if found.primary.state == "waiting"]:
+        yield f"Waiting for pending data: {codes(waiting)}."
+
+
+def _verdict(found: Found, node: Hypothesis) -> Verdict:
+    p, supported, curve = found.figure("p"), found.figure("supported"), found.exhibit("specification_curve")
+    evidence = f"The claim is that {claim(node, Telling())}."
+    if not (p and supported and curve):
+        return Verdict(found.primary.state.capitalize(), node.statement, evidence, found.exploratory)
+    primary = curve.records()[0]
+    estimate = f"{typeset(primary['estimate'])} {interval(primary['low'], primary['high'])}".strip()
+    evidence += f" The estimate is {estimate}; adjusted {_p(p.value)}."
+    if share := found.figure("share_supported"):
+        joint, cells = found.figure("joint_p"), share.n or 0
+        evidence += f" Supported in {round((share.value or 0) * cells):,} of {cells:,} cells"
+        evidence += f"; joint {_p(joint.value)}." if joint else "."
+    return Verdict("Supported" if supported.value else "Not supported", node.statement, evidence, found.exploratory)
+
+
+def _p(p: float | None) -> str:
+    return f"p = {p_value(p)}".replace("= <", "<")
+
+
+def worries_of(results: Sequence[StepResult]) -> Iterator[str]:
+    """One step's warnings, and the cells in which it failed."""
+    primary, name = results[0], code(results[0].step)
+    yield from (f"{name}: {note.text}" for note in primary.notes if note.warning)
+    known = set(primary.notes)
+    if warned := [(result, note) for result in results for note in result.notes if note.warning and note not in known]:
+        yield f"{name}, in {_cells([result for result, _ in warned])}: {warned[0][1].text}"
+    if failed := [result for result in results if result.state == "failed"]:
+        yield f"{name} failed in {_cells(failed)}: {failed[0].failure}"
+
+
+def _cells(results: Sequence[StepResult]) -> str:
+    others = len({result.cell for result in results}) - 1
+    return f"the cell {results[0].cell.label}" + f" (and {others:,} more)" * bool(others)

@@ -1,0 +1,1 @@
+"""Says a plan in sentences. It imports nothing numerical."""
