@@ -105,4 +105,10 @@ def compare(job: str, ours: float, peer: str, theirs: float, target: float | Non
     """Print one row of the table. Check first that the results are equal."""
     ratio = theirs / ours
     verdict = "" if target is None else f"{target:g}x" + ("" if ratio >= target else ", missed")
-    print(f"| {job} | {ours:.3g} {unit} | {peer} | {theirs:.3g} {unit} | {ratio:.1f}x | {verdict} |", flush=True)
+    print(
+        f"| {job} | {_shown(ours)} {unit} | {peer} | {_shown(theirs)} {unit} | {ratio:.1f}x | {verdict} |", flush=True
+    )
+
+
+def _shown(amount: float) -> str:
+    return f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"

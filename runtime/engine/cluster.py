@@ -31,6 +31,8 @@ class Cluster:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.address = address
         try:
+            # A client that is given a malformed address never closes.
+            distributed.comm.resolve_address(address)
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             hint = "start one with `dask scheduler`, and give its address, such as tcp://host:8786"

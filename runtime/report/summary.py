@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import statistics
 import textwrap
@@ -25,6 +26,7 @@ _MOST_ROWS = 10
 _MOST_METRICS = 5
 _WIDEST_CELL = 48
 _INDENT = "  "
+_COLOUR = re.compile(r"\x1b\[\d+m")
 
 
 def print_summary(completed: Completed) -> None:
@@ -33,7 +35,7 @@ def print_summary(completed: Completed) -> None:
 
 
 def summary_text(completed: Completed) -> str:
-    return typer.unstyle("\n".join(_summary(completed)))
+    return _COLOUR.sub("", "\n".join(_summary(completed)))
 
 
 def _summary(completed: Completed) -> Iterator[str]:
