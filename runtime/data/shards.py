@@ -66,7 +66,7 @@ class Shelf:
         """The frame, with handles in place of each column of text that is too bulky to keep in memory."""
         texts = [column for column in frame.iter_columns() if column.dtype == pl.String]
         enough = max(self.shard_bytes // 32, min(_LONG_TEXT_BYTES, self.shard_bytes // 1000) * frame.height, 1)
-        return frame.with_columns(self.store(column) for column in texts if _total_bytes(column) >= enough)
+        return frame.with_columns(self.store(text) if _total_bytes(text) >= enough else _copied(text) for text in texts)
 
     def store(self, texts: pl.Series) -> pl.Series:
         handles = pl.concat(self._write(texts.slice(*run)) for run in self.cut(texts.to_frame()))
@@ -144,6 +144,11 @@ class Shelf:
 def shards_of(frame: pl.DataFrame) -> set[int]:
     stored = (column for column in frame.iter_columns() if is_stored(column))
     return {shard for column in stored for shard in column.struct.field("shard").drop_nulls().unique()}
+
+
+def _copied(texts: pl.Series) -> pl.Series:
+    """A few characters cut from long texts would otherwise keep all of those in memory."""
+    return texts + ""
 
 
 def _total_bytes(texts: pl.Series) -> int:

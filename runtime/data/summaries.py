@@ -34,7 +34,7 @@ def summarise(table: Table, by: Sequence[str], summaries: Sequence[Named[Expr]])
             per_group.known[node.text] = (per_group if is_over_summaries else per_row).aggregate(node)
         result = result.with_columns([per_group.column(summary.value).alias(summary.name)])
         made.add(summary.name)
-    return result, groups
+    return result.with_frame(table.workspace.shelf.store_long(result.frame)), groups
 
 
 def _aggregates(expr: Expr) -> list[Apply]:

@@ -209,7 +209,8 @@ def first_appearance(keys: pl.DataFrame) -> NDArray[np.int64]:
     """Numbers equal rows alike, from 0 in order of first appearance. Missing values equal each other."""
     keys = pl.DataFrame([column.alias(f"key{number}") for number, column in enumerate(keys.iter_columns())])
     first = keys.with_row_index("row").select(pl.col("row").min().over(keys.columns)).to_series().to_numpy()
-    return (np.cumsum(first == np.arange(len(first)), dtype=np.int64) - 1)[first]
+    numbers: NDArray[np.int64] = np.cumsum(first == np.arange(len(first)), dtype=np.int64) - 1
+    return numbers.take(first)
 
 
 def digests(texts: pl.DataFrame) -> pl.DataFrame:

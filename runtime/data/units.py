@@ -11,25 +11,28 @@ from .groups import Groups
 from .shards import Shelf
 from .table import ORIGINAL, PART, ROW, SOURCE, Table
 
+# Puts a form feed between the units of each text.
 Splitter = Callable[[pl.Series], pl.Series]
 
 _LINE_END = r"\r\n?|[\x0b\x85\u2028]"
 _BLANK_LINE = r"\n[^\S\n]*\n\s*|[\f\u2029]"
+# sentencex ends a sentence at some of these.
+_CUT_TITLE = (
+    r"((?-u:\b)(?:Mr|Ms|Mx|Mrs|Mses|Mmes|Messrs|Dr|Drs|Prof|Sens?|Reps?|Govs?)\.[^\S\n\f]*\n?[^\S\n\f]*)\f([^\n])"
+)
 
 
 def paragraphs(texts: pl.Series, at_every_line: bool = False) -> pl.Series:
-    """A list for each text."""
-    lines = texts.str.replace_all(_LINE_END, "\n")
-    marked = lines.str.replace_all(_BLANK_LINE + r"|\n" * at_every_line, "\f")
-    return marked.str.split("\f")
+    return texts.str.replace_all(_LINE_END, "\n").str.replace_all(_BLANK_LINE + r"|\n" * at_every_line, "\f")
 
 
 def sentences(texts: pl.Series, language: str) -> pl.Series:
-    """A list for each text. `language` is a code of ISO 639-1."""
+    """`language` is a code of ISO 639-1."""
     from sentencex import segment
 
-    blocks = paragraphs(texts).list.join("\n\n")
-    return pl.Series([segment(language, text) for text in blocks], dtype=pl.List(pl.String))
+    blocks = paragraphs(texts).str.replace_all("\f", "\n\n", literal=True)
+    marked = pl.Series(["\f".join(segment(language, text)) for text in blocks], dtype=pl.String)
+    return marked.str.replace_all(_CUT_TITLE, "${1}${2}")
 
 
 def split(table: Table, splitter: Splitter, number_column: str) -> tuple[Table, int]:
@@ -53,5 +56,5 @@ def split(table: Table, splitter: Splitter, number_column: str) -> tuple[Table, 
 
 
 def _units(shelf: Shelf, splitter: Splitter, texts: pl.Series) -> pl.DataFrame:
-    units = splitter(texts).to_frame("unit").with_row_index("row").explode("unit")
+    units = splitter(texts).str.split("\f").to_frame("unit").with_row_index("row").explode("unit")
     return shelf.store_long(units.with_columns(pl.col("unit").str.strip_chars()).filter(pl.col("unit") != ""))

@@ -97,11 +97,15 @@ def _pooling_notes(table: Table, expressions: list[Expr | None]) -> Iterator[Not
 
 @runs(Summarise, Summarize)
 def summarise(node: Summarise, run: Run) -> Outcome:
-    by, named = names_of(node.by), [Named(column_name(given), given.value) for given in node.summaries]
-    table, groups = summaries.summarise(run.table(node.data), by, named)
+    by, named = names_of(node.by), [Named(column_name(each), each.value) for each in node.summaries]
+    given = run.table(node.data)
+    table, groups = summaries.summarise(given, by, named)
+    notes = []
+    if (held_out := given.held_out()) is not None and held_out.any() and not held_out.all() and HOLDOUT not in by:
+        notes.append(Note("This summary covers training and held-out rows alike. `.by = .holdout` parts them."))
     if table.height > _MOST_REPORTED_ROWS:
         text = f"With over {_MOST_REPORTED_ROWS:,} rows, this summary is not in `results.csv`; `export()` writes it."
-        return Outcome(table, notes=[Note(text)])
+        return Outcome(table, notes=[*notes, Note(text)])
     metrics = [
         name for name in table.columns[len(by) :] if table.dtype(name).is_numeric() or table.dtype(name) == pl.Boolean
     ]
@@ -112,7 +116,7 @@ def summarise(node: Summarise, run: Run) -> Outcome:
         for row, size in zip(table.select([*by, *metrics]).iter_rows(named=True), groups.sizes.tolist(), strict=False)
         for name in metrics
     ]
-    return Outcome(table, figures)
+    return Outcome(table, figures, notes)
 
 
 @runs(Count)

@@ -6,7 +6,7 @@ import polars as pl
 
 from ...errors import DataError
 from .spellings import read_dates
-from .types import as_dates, as_numbers, as_texts, type_of
+from .types import as_dates, as_floats, as_numbers, as_texts, dates_from_days, days_of, type_of
 
 _PERIODS = {"day": "1d", "month": "1mo", "quarter": "1q", "year": "1y"}
 
@@ -15,10 +15,12 @@ def floor_date(x: pl.Series, unit: str, week_start: int = 7) -> pl.Series:
     dates = as_dates(x)
     if unit != "week":
         return dates.dt.truncate(_PERIODS[unit])
-    return (dates.to_physical() - (dates.dt.weekday() - week_start) % 7).cast(pl.Date)
+    return dates_from_days(days_of(dates) - as_floats((dates.dt.weekday() - week_start) % 7)).alias(x.name)
 
 
-def _as_date(x: pl.Series, order: str | None = None, format: str | None = None) -> pl.Series:
+def _as_date(x: pl.Series, order: str | None = None, format: str | None = None, origin: str | None = None) -> pl.Series:
+    if origin is not None and type_of(x) not in ("a date", "text"):
+        return dates_from_days(days_of(read_dates(pl.Series("origin", [origin]))) + as_floats(x))
     return as_dates(x) if type_of(x) == "a date" else read_dates(as_texts(x), order, format)
 
 

@@ -41,6 +41,17 @@ def read_dates(texts: pl.Series, order: str | None = None, format: str | None = 
     return texts.replace_strict(written, dates, default=None, return_dtype=pl.Date).cast(pl.Date)
 
 
+def read_times(texts: pl.Series) -> pl.Series:
+    """A date alone is its midnight, and a time of day must be ISO."""
+    has_time = texts.str.contains(":", literal=True)
+    spelled = texts.str.replace("T", " ", literal=True).str.replace(r"^(\S+ \d+:\d+)$", "${1}:00")
+    times = spelled.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
+    if len(unread := texts.filter(has_time & times.is_null())):
+        hint = 'write it as "2008-09-15 14:30", or compare days with `as.Date()`'
+        raise DataError(f"a value of `{texts.name}` is no ISO time", hint, f"it is {unread[0][:80]!r}")
+    return times.fill_null(read_dates(texts).cast(times.dtype))
+
+
 def _readings(text: str, order: str | None) -> set[datetime.date]:
     text = _FILLER.sub(" ", text.lower())
     parts = re.findall(r"\d+|[a-z]+", text) if len(text) < 60 and _SHAPE.fullmatch(text) else []
@@ -109,4 +120,6 @@ def _unreadable(name: str, text: str, readings: set[datetime.date], order: str |
             f"a value of `{name}` does not fit {setting}", "check the setting, or correct the value", shown
         )
     hint = 'correct it, make it NA with `na_if()`, or give its spelling, as in `as.Date(x, format = "%Y-%m")`'
+    if re.fullmatch(r"\d{5}(\.\d+)?", text):
+        hint = 'if it counts days, as Excel does, write `as.Date(x, origin = "1899-12-30")`'
     return DataError(f"a value of `{name}` is no date", hint, f"it is {shown}")

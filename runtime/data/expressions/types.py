@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ....dsl.values import Vector, as_character
 from ...errors import DataError
 from ..shards import HANDLE
-from .spellings import read_dates
+from .spellings import read_dates, read_times
 
 # "NA" is the type of a value that is missing and has no other type, and it goes with any.
 Type = Literal["NA", "logical", "a number", "text", "a factor", "a date"]
@@ -37,7 +37,8 @@ def plain(column: pl.Series) -> pl.Series:
     if dtype.is_float() or dtype.is_decimal():
         return column.cast(pl.Float64).fill_nan(None)
     if dtype.is_integer():
-        return column.cast(pl.Int64) if dtype == pl.Int64 or (column < 2**63).all() else column.cast(pl.String)
+        whole = column.cast(pl.Int64, strict=False)
+        return whole if whole.null_count() == column.null_count() else column.cast(pl.String)
     if isinstance(dtype, pl.Datetime):
         return column.dt.replace_time_zone(None).dt.cast_time_unit("us")
     return column.cast(pl.String) if dtype == pl.Categorical else column
@@ -123,6 +124,10 @@ def as_dates(values: pl.Series) -> pl.Series:
     return values.cast(pl.Date)
 
 
+def _as_times(values: pl.Series) -> pl.Series:
+    return read_times(as_texts(values)) if type_of(values) == "text" else values.cast(pl.Datetime("us"))
+
+
 def dates_from_days(days: NDArray[np.float64]) -> pl.Series:
     """Counted from 1970. Part of a day is dropped."""
     first, last = pl.Series([datetime.date.min, datetime.date.max]).to_physical()
@@ -150,8 +155,7 @@ def one_type(columns: Sequence[pl.Series], doing: str) -> list[pl.Series]:
     if kinds <= {"text", "a factor"}:
         return [as_texts(column) for column in columns]
     if kinds <= {"a date", "text"}:
-        dtype = pl.Datetime("us") if any(dtype == pl.Datetime for dtype in dtypes) else pl.Date()
-        return [(column if type_of(column) == "a date" else as_dates(column)).cast(dtype) for column in columns]
+        return list(map(_as_times if any(dtype == pl.Datetime for dtype in dtypes) else as_dates, columns))
     first = typed[0]
     other = next(c for c in typed if {type_of(c), type_of(first)} - {"logical", "a number"} and c.dtype != first.dtype)
     hint = "convert one with `as.numeric()` or `as.character()`; text goes in quotes, and a number does not"

@@ -26,7 +26,7 @@ def scale(groups: Groups, held_out: Mask, x: pl.Series, center: bool, scale: boo
 
 def teaching_rows(groups: Groups, held_out: Mask) -> Mask:
     """The rows from which a statistic is learned: the training rows, and all those of a group that has none."""
-    return ~held_out | (groups.total(~held_out) == 0)[groups.ids]
+    return ~held_out | np.logical_not(groups.total(~held_out))[groups.ids]
 
 
 def _shift(
