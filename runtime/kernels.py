@@ -48,7 +48,7 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
     is_given = False
 
     def on_start(self, compiling: Any) -> None:
-        if not self.is_given and compiling.data["dispatcher"].py_func.__module__.startswith(__package__):
+        if not self.is_given and str(compiling.data["dispatcher"].py_func.__module__).startswith(__package__):
             self.is_given = True
             print("Compiling for this machine. It takes a few seconds, and only the first time.", file=sys.stderr)
 
