@@ -63,7 +63,7 @@ def _clearest_break(panel: Floats, seed: int, draws: int) -> Break | None:
         if observed < SMALLEST_NOTABLE_T:
             break
         # A chance drift that looks like a break also hides its own autocorrelation, but not the other sources'.
-        correlation = max(correlation, np.mean([other[1] for other in candidates if other[3] != source] or [1]))
+        correlation = max(correlation, float(np.mean([other[1] for other in candidates if other[3] != source] or [1])))
         unbiased = np.abs(_typical_autocorrelations(length, seed) - correlation).argmin()
         simulated, _ = _simulate(length, float(AUTOCORRELATIONS[unbiased]), seed, draws)
         p = len(panel) * (1 + int((simulated >= observed).sum())) / (1 + len(simulated))

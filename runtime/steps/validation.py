@@ -127,7 +127,9 @@ def _pair_reader(node: Validate, table: Table, run: Run) -> Callable[[str, Integ
     """Gives a sample's pairs. How the training rows are read never depends on a held-out value."""
     if isinstance(node.x, Model):
         found: Predictions = run.value(node.x).predictions
-        pairs = Pairs(found.truth, found.predicted, None, found.classes, found.scores, found.seen)
+        pairs = Pairs(
+            found.truth.alias(node.x.outcome.text), found.predicted, None, found.classes, found.scores, found.seen
+        )
         return lambda sample, rows: (pairs if sample == "holdout" else replace(pairs, seen=None)).take(rows)
     estimate, truth = (evaluate(given, table) for given in (node.estimate, node.truth) if given)
 

@@ -22,6 +22,8 @@ Flags = NDArray[np.bool_]
 # variance. Past this many, more would add less precision than a thousand draws can show.
 MOST_POOLS = 2_000
 MOST_WEIGHTS = 20_000_000
+# With fewer units, draws that are all alike are no sign that a metric is known exactly.
+FEWEST_TO_BE_CONSTANT = 5
 
 
 def random_stream(seed: int, *names: object) -> np.random.Generator:
@@ -98,6 +100,8 @@ class Bootstrap:
         stretch = _stretch(value, scale)
         # At an end of its range a metric has no spread, and then each unit counts as one trial.
         error = spread / stretch if stretch > 1e-7 or (stretch > 0 and scale == "log") else units**-0.5
+        if error < 1e-12 and units < FEWEST_TO_BE_CONSTANT:
+            return Estimate(metric, value, n, scale)
         # Sums of errors' sizes are skewed, which makes their spread less certain still.
         return Estimate(metric, value, n, scale, error, max(freedom / 2, 1) if scale == "log" else freedom)
 

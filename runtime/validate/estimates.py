@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 from scipy import special
 
 from ..errors import DataError
@@ -42,7 +43,7 @@ class Estimate:
             return _wilson(self.value, reach)
         if self.scale == "signed":
             low, high = _wilson((self.value + 1) / 2, reach)
-            return 2 * low - 1, 2 * high - 1
+            return float(np.minimum(2 * low - 1, self.value)), float(np.maximum(2 * high - 1, self.value))
         if self.scale == "plain":
             return self.value - reach, self.value + reach
         factor = math.inf if reach > 700 else math.exp(reach)

@@ -70,14 +70,22 @@ def _test(
     precision = np.linalg.inv(_covariance(residuals, 1 / np.bincount(strata)[strata], groups, clusters))
     # Take out the common mean, which leaves the contrasts between groups.
     precision -= np.outer(precision.sum(axis=0), precision.sum(axis=0)) / precision.sum()
-    # Haldane's variance: small groups and rare errors give the statistic a longer tail than chi-squared has.
-    kurtosis = max(float(np.square(np.square(residuals)).mean()) - 3, 0)
-    unevenness = max(float((1 / sizes).sum()) - (len(sizes) ** 2 + 2 * freedom) / len(values), 0)
-    widening = 1 + kurtosis * unevenness / (2 * freedom)
+    widening = _widening(residuals, groups)
+    if clusters is not None:
+        _, first_rows, cells = np.unique(clusters * len(sizes) + groups, return_index=True, return_inverse=True)
+        widening = max(widening, _widening(np.bincount(cells, residuals).astype(np.float64), groups[first_rows]))
     p = float(special.chdtrc(freedom / widening, max(float(means @ precision @ means), 0) / widening))
     critical = widening * special.chdtri(freedom / widening, level)
     needed = float(special.chndtrinc(critical, freedom, 1 - POWER))
     return Gap(metric, p, math.sqrt(variance * needed / float(np.median(precision.diagonal()))), len(values))
+
+
+def _widening(residuals: Floats, groups: Integers) -> float:
+    """How much more the statistic varies than chi-squared does, when groups are small and errors rare (Haldane)."""
+    sizes, squares = np.bincount(groups), np.square(residuals)
+    kurtosis = float(np.square(squares).mean() / (squares.mean() ** 2 + 1e-300)) - 3
+    unevenness = float((1 / sizes).sum()) - (len(sizes) ** 2 + 2 * len(sizes) - 2) / len(groups)
+    return 1 + max(kurtosis, 0) * max(unevenness, 0) / (2 * len(sizes) - 2)
 
 
 def _covariance(residuals: Floats, weights: Floats, groups: Integers, clusters: Integers | None) -> Floats:
@@ -86,7 +94,7 @@ def _covariance(residuals: Floats, weights: Floats, groups: Integers, clusters: 
     Two rows of a cluster have one correlation if they are in the same group, and another if they are not.
     """
     count = int(groups.max()) + 1
-    of_rows = np.diag(np.bincount(groups, weights * weights))
+    of_rows = np.diag(np.bincount(groups, weights * weights)).astype(np.float64)
     if clusters is None:
         return of_rows
 

@@ -92,15 +92,19 @@ def plain_values(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Boolean:
         return column
     text = column.cast(pl.String)
-    blanks = [label for label in text.unique().drop_nulls() if not label.strip()]
+    labels = text.unique().drop_nulls()
+    if column.dtype == pl.String and "NA" in labels:
+        raise DataError(
+            f'`{column.name}` holds the text "NA", which may be a class or a missing value',
+            'if it is missing, write `ifelse(x == "NA", NA, x)`; if it is a class, `factor(x)`',
+        )
+    blanks = labels.filter(labels.str.strip_chars() == "").to_list()
     return text.replace(blanks, None) if blanks else text
 
 
 def spell_alike(columns: list[pl.Series]) -> list[pl.Series]:
     """Columns of `plain_values` as text, in which one class has one spelling."""
-    model = min(
-        columns, key=lambda column: (not column.count(), [pl.Boolean, pl.String, pl.Float64].index(column.dtype))
-    )
+    model = min(columns, key=lambda column: (not column.count(), column.dtype != pl.Boolean, column.dtype != pl.String))
     labels = []
     for column in columns:
         respelled = None if column.dtype == model.dtype else _spelled_as(column, model)

@@ -106,12 +106,12 @@ def placements(scores: Floats, positive: Flags) -> Floats:
     positives, negatives = (np.bincount(ranks[side], minlength=len(levels)) for side in (positive, ~positive))
     negatives_below = (negatives.cumsum() - negatives / 2) / negatives.sum()
     positives_above = 1 - (positives.cumsum() - positives / 2) / positives.sum()
-    return np.where(positive, negatives_below[ranks], positives_above[ranks])
+    return np.asarray(np.where(positive, negatives_below[ranks], positives_above[ranks]))
 
 
 def _centre(values: Floats) -> Floats:
     """Sums of squares lose no digits about the median, and a constant becomes exactly zero."""
-    return values - float(np.median(values))
+    return np.asarray(values - np.median(values))
 
 
 def _mean_of_defined(columns: Floats) -> Floats:

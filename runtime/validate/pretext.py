@@ -34,7 +34,7 @@ def pretext_scores(
         return np.where(lengths > 0, np.nan, 0.0)
     watched, own_ranks = np.concatenate(leading), np.concatenate([np.arange(length) for length in lengths])
     apart, ranks = np.zeros(len(watched)), np.empty(len(primary), np.int64)
-    for cell in moved:
+    for cell in moved.tolist():
         ranks[_order(primary, cells[cell]())] = np.arange(len(primary))
         apart += np.abs(ranks[watched] - own_ranks)
     totals = np.bincount(np.repeat(np.arange(len(cells)), lengths), apart, len(cells))

@@ -44,6 +44,8 @@ def row_notes(sample: str, pairs: Pairs) -> list[Note]:
         for classes, fate in ((predicted - true, "estimated but never true"), (true - predicted, "never estimated")):
             if classes:
                 notes.append(f"{_some(classes)} {'is' if len(classes) == 1 else 'are'} {fate}.")
+    if kept.truth.dtype == pl.Float64 and len(kept.truth) > 20 and _look_like_codes(kept.truth):
+        notes.append(f"the truth was read as amounts; if it holds classes, write `factor({pairs.truth.name})`.")
     return [sample_note(sample, note) for note in notes]
 
 
@@ -92,6 +94,10 @@ def worst_rows(pairs: Pairs) -> Integers:
     else:
         return rows[:0]
     return rows[pl.Series(badness).arg_sort(descending=True).head(min(WORST_ERRORS, int((badness > 0).sum())))]
+
+
+def _look_like_codes(numbers: pl.Series) -> bool:
+    return bool((numbers == numbers.round()).all()) and numbers.n_unique() <= 5
 
 
 def _some(classes: set[str]) -> str:

@@ -114,7 +114,8 @@ def test_degenerate_samples_give_honest_intervals():
         low, high = perfect[metric].interval()
         assert low < 0.8 and high == 1
     assert np.isnan(of_columns([1.0, 2, 3], [0.1] * 3)["r2"].value)
-    assert of_columns([1.0, 2, 3], [1.0, 2, 3])["rmse"].interval() == (0, 0)
+    assert of_columns(range(9), range(9))["rmse"].interval() == (0, 0)
+    assert np.isnan(of_columns([2, 3], [1, 2])["bias"].interval()).all()
     assert np.isnan(of_columns([1.0, 2, 3], [1.0, 3, 5], clusters=np.zeros(3, int))["bias"].interval()).all()
     assert of_columns([1.0], [2.0])["mae"].value == 1
 
@@ -179,6 +180,7 @@ def test_mixed_kinds_are_read_as_the_same_classes(estimate, truth):
         (["hawk", "dove"], ["up", "down"], "no class in common"),
         ([True, False], [1, 2], "`label` holds numbers"),
         (["hawk", "dove"], [0.2, 0.7], "`label` holds numbers"),
+        (["hawk", "NA"], ["hawk", "NA"], "a class or a missing value"),
         ([1.0, float("inf")], [1.0, 2.0], "infinite"),
     ],
 )
