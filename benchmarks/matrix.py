@@ -20,7 +20,8 @@ from .harness import compare, run_in_process, timed_process
 
 _TOKEN = r"[\p{L}\p{N}_]{2,}"
 _QUANTEDA = """
-seconds <- system.time(bag <- dfm(tokens_ngrams(tokens_by(given[3]), 1:as.integer(given[4])), tolower = FALSE))
+lengths <- 1:as.integer(given[4])
+seconds <- system.time(bag <- dfm(tokens_ngrams(tokens_by(given[3]), lengths, concatenator = " "), tolower = FALSE))
 report(seconds, c(nfeat(bag), length(bag@x), sum(bag)))
 """
 _QUANTEDA_OWN_TOKENS = """

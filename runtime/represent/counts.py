@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ..data.shards import Map, map_in_turn
 from ..errors import DataError
 from .ngrams import count_ngrams, unite_ngrams
 from .rules import TokenRules
@@ -53,14 +54,12 @@ def count_shard(texts: pl.Series, rules: TokenRules) -> ShardCounts:
     return ShardCounts(matrix, words, ngrams)
 
 
-def merge_counts(shards: Sequence[ShardCounts]) -> Counts:
+def merge_counts(shards: Sequence[ShardCounts], map_shards: Map = map_in_turn) -> Counts:
     """The shards' rows, one shard after another, over all of their terms."""
-    if not shards:
-        return Counts(csr_array((0, 0), dtype=np.int32), pl.Series("term", [], pl.String))
     words, ranks = _ranked(pl.concat([shard.words for shard in shards]))
     ranks_by_shard = np.split(ranks, np.cumsum([len(shard.words) for shard in shards[:-1]], dtype=np.int64))
     ngrams, columns = unite_ngrams([shard.ngrams for shard in shards], ranks_by_shard, len(words))
-    counts = Counts(_stack([shard.matrix for shard in shards], columns, len(ngrams)), _spell(ngrams, words))
+    counts = Counts(_stack([shard.matrix for shard in shards], columns, len(ngrams), map_shards), _spell(ngrams, words))
     # N-grams sort as their words do, unless a pattern lets a word hold a space or something that sorts before one.
     if ngrams.shape[1] > 1 and words.str.contains(r"[\x00-\x20]").any():
         return _sorted_by_spelling(counts)
@@ -75,7 +74,9 @@ def _ranked(words: pl.Series) -> tuple[pl.Series, NDArray[np.int32]]:
     return words.gather(example[1:]), ranks
 
 
-def _stack(matrices: Sequence[csr_array], columns: Sequence[NDArray[np.int32]], width: int) -> csr_array:
+def _stack(
+    matrices: Sequence[csr_array], columns: Sequence[NDArray[np.int32]], width: int, map_shards: Map = map_in_turn
+) -> csr_array:
     lengths = np.concatenate([[0], *(np.diff(matrix.indptr) for matrix in matrices)])
     indptr = np.cumsum(lengths, dtype=np.int64)
     if indptr[-1] > np.iinfo(np.int32).max:
@@ -83,11 +84,15 @@ def _stack(matrices: Sequence[csr_array], columns: Sequence[NDArray[np.int32]], 
             "the matrix would have over 2,147,483,647 counts, which is the limit",
             "use fewer documents, as with `slice_sample()`, or shorter `ngrams`",
         )
-    indices, filled = np.empty(indptr[-1], np.int32), 0
-    for matrix, column in zip(matrices, columns, strict=True):
-        np.take(column, matrix.indices, out=indices[filled : filled + matrix.nnz], mode="clip")
-        filled += matrix.nnz
-    data = np.concatenate([matrix.data for matrix in matrices])
+    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.int32)
+    bounds = np.cumsum([0, *(matrix.nnz for matrix in matrices)])
+
+    def place(shard: int) -> None:
+        span = slice(bounds[shard], bounds[shard + 1])
+        np.take(columns[shard], matrices[shard].indices, out=indices[span], mode="clip")
+        data[span] = matrices[shard].data
+
+    map_shards(place, range(len(matrices)))
     return csr_array((data, indices, indptr.astype(np.int32)), shape=(len(indptr) - 1, width))
 
 

@@ -54,13 +54,11 @@ def unite_ngrams(shards: Sequence[Integers], ranks: Sequence[Integers], words: i
     longest = shards[0].shape[1]
     records = np.empty((bounds[-1], longest + 1), np.int32)
     for ngrams, rank, start in zip(shards, ranks, bounds, strict=False):
-        records[start : start + len(ngrams), :longest] = np.insert(rank, 0, 0)[ngrams]
-    records[:, longest] = np.arange(len(records), dtype=np.int32)
+        _renumber_words(np.require(ngrams, requirements="CW"), np.insert(rank, 0, 0), int(start), records)
     records, shared = _sort(records, words)
-    is_new = shared[:-1] < longest
     columns = np.empty(len(records), np.int32)
-    columns[records[:, longest]] = np.cumsum(is_new, dtype=np.int32) - 1
-    return np.compress(is_new, records, axis=0)[:, :longest], np.split(columns, bounds[1:-1])
+    terms = _number_distinct(records, shared, columns)
+    return records[:terms, :longest], np.split(columns, bounds[1:-1])
 
 
 def _sort(records: Integers, words: int) -> tuple[Integers, NDArray[np.uint8]]:
@@ -181,3 +179,27 @@ def _count_runs(row_ends: NDArray[np.int64], indptr: Integers, indices: Integers
             previous = term
         start = row_ends[row]
         indptr[row + 1] = filled
+
+
+@kernel()
+def _renumber_words(ngrams: Integers, numbers: Integers, start: int, records: Integers) -> None:
+    """From `start` on, each record gets an n-gram in the new numbers, and its own position."""
+    longest = np.uint64(ngrams.shape[1])
+    for ngram in range(np.uint64(len(ngrams))):
+        record = np.uint64(start) + np.uint64(ngram)
+        for place in range(longest):
+            records[record, place] = numbers[np.uint32(ngrams[ngram, place])]
+        records[record, longest] = record
+
+
+@kernel()
+def _number_distinct(records: Integers, shared: NDArray[np.uint8], columns: Integers) -> int:
+    """Close up the sorted records' repeats, in place, and note at each one's old position which n-gram it is."""
+    longest = np.uint64(records.shape[1] - 1)
+    terms = 0
+    for record in range(np.uint64(len(records))):
+        terms += int(shared[record] < longest)
+        columns[np.uint32(records[record, longest])] = terms - 1
+        for place in range(longest):
+            records[np.uint64(terms - 1), place] = records[record, place]
+    return terms

@@ -51,7 +51,10 @@ def published_dictionary(node: ReadDictionary, run: Run) -> Outcome:
     paths, names = zip(
         *((path, each.name) for each in node.path for path in run.files.find(each.value).paths), strict=True
     )
-    return _described(read_dictionary(paths, names, node.keys, node.encoding))
+    dictionary = read_dictionary(paths, names, node.keys, node.encoding)
+    # LIWC and WordStat define their wildcards. Other files only show by use whether they have any.
+    defines_wildcards = any(path.suffix.lower() in (".dic", ".cat") for path in paths)
+    return _described(replace(dictionary, wild_stars=defines_wildcards or dictionary.has_outer_stars()))
 
 
 @peeks(ReadDictionary)

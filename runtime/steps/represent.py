@@ -95,7 +95,7 @@ def _counts_and_notes(data: TableNode, features: Features, run: Run) -> tuple[Co
     rules, vocabulary = token_rules(features.tokenizer), features.vocabulary
 
     def every_term() -> Counts:
-        return run.shared("counts", [data, features.tokenizer], lambda: _count(run.table(data), rules))
+        return run.shared("counts", [data, features.tokenizer], lambda: _count(run.table(data), rules, run))
 
     def listed_terms() -> tuple[Counts, list[Note]]:
         if isinstance(vocabulary, DictionaryNode):
@@ -111,7 +111,7 @@ def _counts_and_notes(data: TableNode, features: Features, run: Run) -> tuple[Co
     return run.shared("listed counts", [data, features.tokenizer, vocabulary], listed_terms)
 
 
-def _count(table: Table, rules: TokenRules) -> Counts:
+def _count(table: Table, rules: TokenRules, run: Run) -> Counts:
     mapped = table.map_texts(partial(count_shard, rules=rules))
-    counts, order = merge_counts(mapped.results), mapped.order
+    counts, order = merge_counts(mapped.results, run.map), mapped.order
     return counts if order is None else Counts(counts.matrix[order], counts.terms)

@@ -14,13 +14,14 @@ class Dictionary:
 
     `entries` has the columns `term`, `key` and `weight`. A term is a word or a phrase, in which `*` stands for any
     characters and `?` for one. `keys` gives the order of the score's columns. `exceptions` count for no key.
-    `stemmed_by` names the stemmer if the terms are its stems already.
+    `stemmed_by` names the stemmer if the terms are its stems already. Without `wild_stars`, `*` is a character.
     """
 
     keys: tuple[str, ...]
     entries: pl.DataFrame
     exceptions: tuple[str, ...] = ()
     stemmed_by: str | None = None
+    wild_stars: bool = True
 
     @classmethod
     def of(
@@ -30,3 +31,7 @@ class Dictionary:
         rows = pl.DataFrame(list(entries), schema=ENTRY_COLUMNS, orient="row").unique(maintain_order=True)
         every_key = dict.fromkeys([*keys, *rows["key"].unique(maintain_order=True)])
         return cls(tuple(every_key), rows, tuple(exceptions))
+
+    def has_outer_stars(self) -> bool:
+        """Whether some word starts or ends with a star. If none does, `sh*t` is a spelling, not "sheet" or "shift"."""
+        return bool(self.entries["term"].str.contains(r"(^|\s)\*[^*]|[^*]\*($|\s)").any())

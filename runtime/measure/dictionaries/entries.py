@@ -1,7 +1,5 @@
 """A dictionary's terms as the tokenizer reads them: the words of each, or the reason that it can never match."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -15,25 +13,17 @@ from .tries import ANY_ONE, ANY_RUN, Globs
 # What the tokenizer may skip in a term without changing its meaning, with \x01 for each character of a token.
 # Were `a+` read as "a", or `café` under `[a-z]+` as "caf", they would match what their author never meant.
 _HARMLESS_GAPS = (
-    r"""^[\s'‘’"\p{Pd}]*\x01([\x01\s\p{Pd}\p{Pc}\p{Ps}\p{Pe}\p{Pi}\p{Pf}.,;:!'"/&·・、。]*\x01)?[\s.,!'‘’")\p{Pd}]*$"""
+    r"""^[\s'‘’"]*\p{Pd}?"""
+    r"""\x01([\x01\s\p{Pd}\p{Pc}\p{Ps}\p{Pe}\p{Pi}\p{Pf}.,;:!'"/&·・、。]*\x01)?"""
+    r"""\p{Pd}?[\s.,!'‘’")]*$"""
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Words:
-    """`frame` has a row for each word of each usable term, in order.
-
-    Its columns are `term` (a position), `word`, `is_wild` and `after_break`. `usable` has a value for each term.
-    """
-
-    frame: pl.DataFrame
-    usable: NDArray[np.bool_]
-
-
-def read_terms(terms: pl.Series, rules: TokenRules) -> Words:
+def read_terms(terms: pl.Series, rules: TokenRules, wild_stars: bool) -> pl.DataFrame:
+    """A row for each word of each usable term, in order: `term` (a position), `word`, `is_wild` and `after_break`."""
     terms = fold(terms.cast(pl.String).fill_null(""), rules)
     points, offsets = code_points(terms)
-    is_wild = _wildcards(points, offsets)
+    is_wild = _wildcards(points, offsets, wild_stars)
     spans = split(_with_stand_ins(points, offsets, is_wild), rules)
     # Stand-ins keep each character in its place, but not each byte.
     characters_before = np.append(0, np.cumsum(spans.buffer.data & 0xC0 != 0x80))
@@ -52,21 +42,19 @@ def read_terms(terms: pl.Series, rules: TokenRules) -> Words:
     # In `日本*` and `u.s.*` the star lengthens nothing. Only one that stands apart is a word, as in `not * good`.
     spaced = np.pad(np.isin(points, [ord(" "), ord("\t"), ord("\n")]), 1)
     apart = (spaced[starts] | (starts == offsets[term])) & (spaced[ends + 1] | (ends == offsets[term + 1]))
-    usable = _loses_nothing(spans)
-    frame = frame.filter(usable[term] & ((frame["word"] != "*").to_numpy() | apart))
-    return Words(frame, np.isin(np.arange(len(terms)), frame["term"].to_numpy()))
+    return frame.filter(_loses_nothing(spans)[term] & ((frame["word"] != "*").to_numpy() | apart))
 
 
-def as_globs(words: pl.Series) -> Globs:
+def as_globs(words: pl.Series, wild_stars: bool) -> Globs:
     points, offsets = code_points(words)
-    is_wild = _wildcards(points, offsets)
+    is_wild = _wildcards(points, offsets, wild_stars)
     points[is_wild] = np.where(points[is_wild] == ord("*"), ANY_RUN, ANY_ONE)
     return Globs.of(points, offsets)
 
 
-def _wildcards(points: NDArray[np.int32], offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
+def _wildcards(points: NDArray[np.int32], offsets: NDArray[np.int64], wild_stars: bool) -> NDArray[np.bool_]:
     """Where `?` and `*` are. Stars in a row, as in `f**k`, are a spelling: as wildcards they would match "fork"."""
-    is_star = points == ord("*")
+    is_star = (points == ord("*")) & wild_stars
     follows_star = np.zeros(len(points) + 1, np.bool_)
     follows_star[1:-1] = is_star[1:] & is_star[:-1]
     follows_star[offsets] = False
@@ -81,8 +69,10 @@ def _with_stand_ins(points: NDArray[np.int32], offsets: NDArray[np.int64], is_wi
     term = np.searchsorted(offsets, places, side="right") - 1
     padded, following = np.pad(letters, 1, constant_values=-1), np.searchsorted(letters, places)
     nearest = np.where(padded[following] >= offsets[term], padded[following], padded[following + 1])
+    # In a term with no letter, `*` is every token, but `??` is punctuation.
+    otherwise = np.where(points[places] == ord("*"), ord("x"), points[places])
     replaced = points.copy()
-    replaced[places] = np.where((offsets[term] <= nearest) & (nearest < offsets[term + 1]), points[nearest], ord("x"))
+    replaced[places] = np.where((offsets[term] <= nearest) & (nearest < offsets[term + 1]), points[nearest], otherwise)
     whole = Buffer.of(pl.Series([replaced.astype("<i4").tobytes().decode("utf-32-le")]))
     bounds = np.flatnonzero(whole.data & 0xC0 != 0x80)[offsets]
     return whole.cut(bounds[:-1], bounds[1:])

@@ -44,9 +44,9 @@ class Matcher:
         entries, exceptions = dictionary.entries, pl.Series("term", dictionary.exceptions, pl.String)
         keys = entries["key"].cast(pl.Enum(dictionary.keys)).to_physical().to_numpy().astype(np.int32)
         key_of_entry = np.append(keys, np.full(len(exceptions), NO_KEY, np.int32))
-        words = read_terms(pl.concat([entries["term"], exceptions]), rules).frame
+        words = read_terms(pl.concat([entries["term"], exceptions]), rules, dictionary.wild_stars)
 
-        spellings = as_globs(words["word"])
+        spellings = as_globs(words["word"], dictionary.wild_stars)
         readings, stem_globs = [words.with_columns(id=spellings.trie.ends, by_stem=False)], None
         if rules.stem != "none":
             # A stem's stem may be shorter still: increases, increas, increa.

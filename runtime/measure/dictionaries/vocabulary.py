@@ -17,17 +17,19 @@ _TERMS_AT_ONCE = 500_000
 def restrict(counts: Counts, dictionary: Dictionary, rules: TokenRules) -> tuple[Counts, list[str]]:
     """The counts of the terms that are entries and no exceptions, and the entries that are no term."""
     entries = dictionary.entries["term"].unique(maintain_order=True)
-    listed, found = _match(counts.terms, entries, rules)
+    listed, found = _match(counts.terms, entries, rules, dictionary.wild_stars)
     if dictionary.exceptions:
-        listed &= ~_match(counts.terms, pl.Series(dictionary.exceptions), rules)[0]
+        listed &= ~_match(counts.terms, pl.Series(dictionary.exceptions), rules, dictionary.wild_stars)[0]
     columns = np.flatnonzero(listed)
     return Counts(counts.matrix[:, columns], counts.terms.gather(columns)), entries.filter(~found).to_list()
 
 
-def _match(terms: pl.Series, entries: pl.Series, rules: TokenRules) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def _match(
+    terms: pl.Series, entries: pl.Series, rules: TokenRules, wild_stars: bool
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which terms some entry matches whole, and which entries match some term."""
-    spellings = _spellings(entries, rules)
-    globs = as_globs(spellings["word"])
+    spellings = _spellings(read_terms(entries, rules, wild_stars), rules)
+    globs = as_globs(spellings["word"], wild_stars)
     spaces = np.zeros(len(globs.hints), np.int64)
     spaces[globs.trie.ends] = spellings["word"].str.count_matches(" ", literal=True).to_numpy()
     listed, reached = np.zeros(len(terms), np.bool_), np.zeros(len(globs.hints), np.bool_)
@@ -40,9 +42,8 @@ def _match(terms: pl.Series, entries: pl.Series, rules: TokenRules) -> tuple[NDA
     return listed, np.isin(np.arange(len(entries)), spellings["term"].to_numpy()[reached[globs.trie.ends]])
 
 
-def _spellings(entries: pl.Series, rules: TokenRules) -> pl.DataFrame:
+def _spellings(words: pl.DataFrame, rules: TokenRules) -> pl.DataFrame:
     """Each entry as a term would be spelled. Terms are stems, so `happiness*` must also stand for "happi"."""
-    words = read_terms(entries, rules).frame
     readings = [words["word"]]
     if rules.stem != "none":
         bare = words["word"].str.strip_suffix("*")

@@ -26,7 +26,7 @@ def as_rows(counts):
     return [{terms[at]: row[at] for at in np.flatnonzero(row)} for row in counts.matrix.toarray()]
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.lists(st.lists(awkward_texts, max_size=4), min_size=1, max_size=3), any_rules)
 def test_merged_shards_equal_the_reference(shards, rules):
     counts = merge_counts([count_shard(pl.Series(texts, dtype=pl.String), rules) for texts in shards])

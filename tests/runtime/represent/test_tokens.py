@@ -38,13 +38,13 @@ def words(text, **rules):
     return [word for word, _ in split_rows([text], TokenRules(**rules))[0]]
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(awkward_texts, max_size=6), split_rules)
 def test_tokens_and_breaks_equal_the_reference(texts, rules):
     assert split_rows(texts, rules) == [tokens_of(text, rules) for text in texts]
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(st.lists(st.text(old_characters, max_size=12), max_size=6), split_rules)
 def test_any_characters_split_as_the_reference_does(texts, rules):
     assert split_rows(texts, rules) == [tokens_of(text, rules) for text in texts]

@@ -33,7 +33,7 @@ def counted(texts, **rules):
     return count(pl.Series(texts, dtype=pl.String), TokenRules(**rules))
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(st.lists(awkward_texts, min_size=4, max_size=9), st.lists(awkward_texts, min_size=1), sklearn_rules, weightings)
 def test_features_equal_scikit_learns(training, others, rules, weighting):
     oracle = TfidfVectorizer(

@@ -112,6 +112,13 @@ def test_word_lists_and_a_corpus_with_no_rows(tmp_path):
     assert ran.frame("none").height == ran.frame("lines").height == 0
 
 
+@pytest.mark.parametrize(("words", "expected"), [("sh*t\nbull****\nbad", 1), ("sh*t\nba*", 3)])
+def test_a_star_within_a_word_is_a_wildcard_only_in_a_list_that_uses_them(tmp_path, words, expected):
+    (tmp_path / "words.txt").write_text(words)
+    study = 'hits <- score(corpus(tibble(text = "A bad balance sheet")), read_dictionary("words.txt"), unit = "count")'
+    assert run(study, tmp_path).frame("hits")["score"].item() == expected
+
+
 @pytest.mark.parametrize(
     ("step", "says"),
     [

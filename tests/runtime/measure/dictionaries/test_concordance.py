@@ -28,7 +28,7 @@ def test_context_is_as_written_and_stays_in_its_text(rules):
     ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=80)
+@settings(max_examples=80)
 @given(st.lists(st.tuples(awkward_texts, awkward_texts), min_size=1, max_size=3), st.sampled_from(RULES))
 def test_a_match_is_found_again_in_any_text(halves, rules):
     found = lines([f"{before} Needle {after}" for before, after in halves], "needle", rules, 3)

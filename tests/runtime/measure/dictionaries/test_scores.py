@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference_text import entry_words, matches_of, stem_of, tokens_of
+from reference_text import awkward_texts, entry_words, matches_of, stem_of, tokens_of
 
 from textspec.runtime.measure.dictionaries.context import Nearness, Negation
 from textspec.runtime.measure.dictionaries.dictionary import Dictionary
@@ -54,7 +54,7 @@ def is_negated(tokens, start, reach):
     )
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(texts, entries, st.lists(terms, max_size=1), rules, st.integers(0, 3), st.none() | terms, st.integers(0, 3))
 def test_counts_equal_the_reference(texts, entries, exceptions, rules, reach, near, window):
     others = [(near, "near", 1.0)]
@@ -74,7 +74,7 @@ def test_counts_equal_the_reference(texts, entries, exceptions, rules, reach, ne
         assert row == expected
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(texts, st.lists(terms, min_size=1, max_size=5, unique=True), rules, st.integers(1, 5))
 def test_tfidf_is_loughran_and_mcdonalds_with_the_idf_of_the_teaching_rows(texts, terms, rules, teachers):
     entries = [(term, "key", 1.0) for term in terms]
@@ -142,6 +142,9 @@ def test_entries_pass_through_the_tokenizer(text, term, rules, expected):
         ("a grade", "a+", {}),
         ("a fork", "f**k", {}),
         ("5 apples", "5%", {}),
+        ("it is so", "??", {}),
+        ("anything", "*)", {}),
+        ("a bull market", "bull----", {}),
         ("vitamin d", ":D", {}),
         ("anything", "", {}),
         ("we can", "can't", {"preset": "sklearn"}),
@@ -173,3 +176,10 @@ def test_a_word_in_many_keys_counts_for_each():
 def test_a_dictionary_with_no_entries_scores_nothing():
     scoring = Scoring(Matcher.of(Dictionary.of([], ["key"]), TokenRules(stem="porter")), "tfidf")
     assert scores(["some text"], scoring).rows() == [(0.0, 2)]
+
+
+@settings(max_examples=60)
+@given(awkward_texts, st.sampled_from(["words", "sklearn", "whitespace"]), st.sampled_from(["none", "porter"]))
+def test_any_entry_matches_its_own_text_or_is_reported(text, preset, stem):
+    scoring = Scoring(Matcher.of(Dictionary.of([(text, "key", 1.0)]), TokenRules(preset, stem=stem)), "count")
+    assert scores([text], scoring)["key"].item() == (scoring.matcher.term_of_entry[0] >= 0)
