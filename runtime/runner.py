@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Literal
 
-from ..dsl.resolver import compile_study
+from ..dsl.plan import Plan
 from ..dsl.source import Source
 from .engine.execute import Progress, execute, no_progress, write_outputs
 from .engine.findings import Findings
 from .engine.run import Run
 from .engine.site import Resources, Site
-from .errors import RunError
+from .errors import DataError, RunError
+from .registry.pins import required_pins
+from .registry.record import Record, read_record
+from .registry.runs import Logbook
+from .registry.standing import Present, Standing
 from .report.folder import publish, staging
 from .report.results import write_results
+
+__all__ = ["Completed", "Options", "Standing", "run_study"]
 
 
 @dataclass(frozen=True)
@@ -24,23 +30,6 @@ class Options:
     unblind: bool = False
     report: bool = True
     resources: Resources = field(default_factory=Resources)
-
-
-@dataclass(frozen=True)
-class Standing:
-    """How a run stands to the study's registration.
-
-    `exploratory` names the steps added since. `remarks` are sentences to show, such as how the study deviates.
-    """
-
-    state: Literal["draft", "registered", "deviating"] = "draft"
-    unblinded: bool = False
-    exploratory: frozenset[str] = frozenset()
-    remarks: tuple[str, ...] = ()
-
-    @property
-    def sealed(self) -> bool:
-        return self.state != "registered" and not self.unblinded
 
 
 @dataclass(frozen=True)
@@ -54,21 +43,33 @@ class Completed:
 
 def run_study(source: Source, options: Options, progress: Progress = no_progress) -> Completed:
     """Raises a StudyError or a DataError, and then leaves earlier results as they were."""
-    plan = compile_study(source.text)
-    site = Site(options.data or source.path.parent, options.resources)
-    standing = Standing(unblinded=options.unblind)
-    run = Run(plan, site, standing.sealed, standing.exploratory)
-    out = (options.out or Path("results") / source.path.stem).resolve()
-
-    def work() -> Completed:
-        findings = execute(run, progress)
-        with staging(out) as staged:
-            write_results(findings, staged)
-            completed = Completed(source, standing, run, write_outputs(run, findings, staged), out)
-            publish(staged, out)
-        return completed
-
     try:
-        return site.carry_out(work)
+        record = read_record(source.path)
+        plan = record.compile(source)
+        site = Site(options.data or source.path.parent, options.resources)
+        return site.carry_out(partial(_work, source, options, record, plan, site, progress))
     except OSError as error:
         raise RunError.from_system(error) from error
+
+
+def _work(source: Source, options: Options, record: Record, plan: Plan, site: Site, progress: Progress) -> Completed:
+    present = Present(record, plan, required_pins(plan, site))
+    standing = present.standing(options.unblind)
+    run = Run(plan, site, standing.sealed, standing.exploratory)
+    logbook = Logbook(source.path, present, standing, run)
+    try:
+        findings = execute(run, progress)
+    except DataError as error:
+        logbook.log_failure(error)
+        raise
+    standing = logbook.log(findings)
+    out = (options.out or Path("results") / source.path.stem).resolve()
+    with staging(out) as staged:
+        write_results(findings, staged)
+        completed = Completed(source, standing, run, write_outputs(run, findings, staged), out)
+        if options.report:
+            from .report.page import write_report
+
+            write_report(completed, staged)
+        publish(staged, out)
+    return completed

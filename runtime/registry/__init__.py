@@ -1,1 +1,1 @@
-"""Pre-registration: the lock and the ledger."""
+"""A study's lock and ledger, and how the study stands to them."""
