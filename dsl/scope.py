@@ -239,7 +239,8 @@ class Scope:
             if parameter.name not in written and parameter.default is None:
                 return None
             node = written.get(parameter.name) or self.program.default(call, parameter)
-            if parameter.default == "NULL" and self.is_null(node):
+            frozen = self.program.defaults.get(call.function, {}).get(parameter.name)
+            if "NULL" in (parameter.default, frozen) and self.is_null(node):
                 return None
             return parameter.kind.resolve(node, self, parameter.name)
 
