@@ -7,8 +7,8 @@ from ..outcome import Figure
 
 # The first of these that a step reports stands for it across the grid.
 _HEADLINES = (
-    ("p", "supported"),
     ("estimate",),
+    ("p", "supported"),
     ("accuracy_gain", "r2_gain"),
     ("accuracy", "r2", "auc"),
     ("alpha",),

@@ -18,6 +18,7 @@ from ...dsl.plan import Step
 from ..engine.findings import StepResult
 from ..outcome import Figure
 from .numbers import headlines, leading_sample, show, show_figure
+from .opening import worries_of
 
 if TYPE_CHECKING:
     from ..runner import Completed
@@ -51,7 +52,7 @@ def _summary(completed: Completed) -> Iterator[str]:
     for name in (name for name in verdicts if by_step[name][0].state == "done"):
         exploratory = completed.standing.state != "registered" or name in completed.standing.exploratory
         yield from _verdict(plan.steps[name], by_step[name], exploratory)
-    for warning in _warnings(by_step):
+    for warning in (worry for results in by_step.values() for worry in worries_of(results)):
         yield ""
         yield from _paragraph(f"Warning: {warning}", indent="", fg="yellow", bold=True)
     for remark in (*_left_out(completed), *completed.standing.remarks):
@@ -156,22 +157,6 @@ def _verdict(step: Step, results: list[StepResult], exploratory: bool) -> Iterat
         yield from _paragraph(f"Supported in {round(share * len(results)):,} of {len(results):,} cells{joint}.")
     for note in (note for note in results[0].notes if not note.warning):
         yield from _paragraph(note.text, dim=True)
-
-
-def _warnings(by_step: dict[str, list[StepResult]]) -> Iterator[str]:
-    for name, results in by_step.items():
-        yield from (f"`{name}`: {note.text}" for note in results[0].notes if note.warning)
-        known = set(results[0].notes)
-        warned = [(r, note) for r in results[1:] for note in r.notes if note.warning and note not in known]
-        if warned:
-            yield f"`{name}`, in {_cells([result for result, _ in warned])}: {warned[0][1].text}"
-        if failed := [result for result in results if result.state == "failed"]:
-            yield f"`{name}` failed in {_cells(failed)}: {failed[0].failure}"
-
-
-def _cells(results: list[StepResult]) -> str:
-    others = len({result.cell for result in results}) - 1
-    return f"the cell {results[0].cell.label}" + (f" (and {others:,} more)" if others else "")
 
 
 def _heading(name: str, kind: str) -> str:
