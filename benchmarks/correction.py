@@ -1,6 +1,6 @@
 """Seeded simulations of the corrected intervals and of the joint test. It prints rates, and times nothing.
 
-python benchmarks/correction.py [RUNS]
+python -m benchmarks.correction [RUNS]
 """
 
 import sys
@@ -141,7 +141,7 @@ SETTINGS = {
 }
 
 
-def main(runs: int) -> None:
+def simulate(runs: int) -> None:
     print(f"Coverage of the 95% interval, {runs:,} runs each; width is relative to the labelled rows alone")
     for name, setting in SETTINGS.items():
         rates = coverage(setting, runs)
@@ -156,4 +156,4 @@ def main(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2_000)
+    simulate(int(sys.argv[1]) if len(sys.argv) > 1 else 2_000)

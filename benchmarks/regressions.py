@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyfixest
-from harness import SCALE, compare, run_in_process, timed
+
+from .harness import SCALE, compare, run_in_process, timed
 
 ROWS = 5_000
 OPTIONS = max(2, round(10 * SCALE ** (1 / 3)))

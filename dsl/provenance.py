@@ -1,24 +1,27 @@
 """Follows a table's columns back through the plan to the verbs that made them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from .expression import Expr
 from .spec import Node, TableNode
 from .values import Named
 
+ColumnsOf = Callable[[TableNode], Collection[str]]
 
-def predicted_columns(table: TableNode, columns: Iterable[str]) -> list[str]:
+
+def predicted_columns(table: TableNode, columns: Iterable[str], columns_of: ColumnsOf) -> list[str]:
     """Those of the columns that are, or are computed from, what `predict()` added."""
-    return [column for column in dict.fromkeys(columns) if _is_predicted(table, column)]
+    return [column for column in dict.fromkeys(columns) if _is_predicted(table, column, columns_of)]
 
 
-def _is_predicted(table: TableNode, column: str) -> bool:
+def _is_predicted(table: TableNode, column: str, columns_of: ColumnsOf) -> bool:
     pending: list[tuple[Node, str]] = [(table, column)]
     seen = set(pending)
     while pending:
         node, name = pending.pop()
-        prefix = node.arguments().get("prefix")
-        if node.verb == "predict" and (name == prefix or name.startswith(f"{prefix}_")):
+        prefix = getattr(node, "prefix", None)
+        is_named_so = node.verb == "predict" and (name == prefix or name.startswith(f"{prefix}_"))
+        if is_named_so and name not in columns_of(node.tables()[0]):
             return True
         sources = {(given, source) for given in node.tables() for source in _sources(node, name)}
         pending.extend(sources - seen)

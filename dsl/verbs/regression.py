@@ -20,7 +20,7 @@ from ..kinds import (
     OneColumn,
     Whole,
 )
-from ..spec import Node, Spec, TableNode, arg, lineage, optional, verb
+from ..spec import Node, Spec, TableNode, arg, optional, verb
 from ..syntax import Name, Syntax
 from ..terms import Terms, crossed, expand
 from ..values import Named, UnreadFormula
@@ -108,7 +108,7 @@ class Regress(Node):
 
     def __post_init__(self) -> None:
         # Where rows can't come in clusters, to leave `vcov` out and to write "hetero" must be one plan.
-        if self.vcov is None and not any(map(_makes_clusters, lineage(self.data))):
+        if self.vcov is None and not _may_be_clustered(self.data):
             object.__setattr__(self, "vcov", "hetero")
 
     @property
@@ -187,5 +187,14 @@ def _expressions(formula: Formula) -> list[Expr]:
     return [term for term in formula.terms if isinstance(term, Expr)]
 
 
-def _makes_clusters(node: Node) -> bool:
-    return node.verb in ("sentences", "paragraphs") or (node.verb == "holdout" and bool(node.arguments().get("group")))
+def _may_be_clustered(table: TableNode) -> bool:
+    """Whether its rows may be parts of documents, or carry the group of a `holdout()`."""
+    pending, seen = [table], set()
+    while pending:
+        node = pending.pop()
+        if node.verb in ("sentences", "paragraphs") or (node.verb == "holdout" and node.arguments().get("group")):
+            return True
+        if node not in seen and node.verb not in ("summarise", "count"):
+            seen.add(node)
+            pending.extend(node.tables())
+    return False

@@ -45,7 +45,7 @@ class _Verdict:
 
 @runs(Hypothesis)
 def hypotheses(steps: Sequence[Step], run: Run) -> dict[tuple[str, Cell], Outcome]:
-    outcomes = {}
+    outcomes: dict[tuple[str, Cell], Outcome] = {}
     for is_exploratory in (False, True):
         family = [step for step in steps if (step.name in run.exploratory) == is_exploratory]
         tests = {step.name: _tests(step, run) for step in family}

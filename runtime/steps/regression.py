@@ -36,7 +36,7 @@ def regress(node: Regress, run: Run) -> Outcome:
     regression, notes = fit_regression(problem, shuffle_seed)
     if node.vcov is None and problem.groups:
         notes.append(Note(f"Standard errors are clustered by {problem.groups[0].name}; `vcov` changes that."))
-    notes += _uncorrected_predictions(node)
+    notes += _uncorrected_predictions(node, run)
     coefficients = regression.table()
     return Outcome(regression, _figures(regression, coefficients), notes, [Exhibit.of("regression", coefficients)])
 
@@ -98,7 +98,7 @@ def _labels(node: Regress, table: Table) -> Labels | None:
     if not node.proxy or node.label_prob is None:
         return None
     given = np.array([_is_labelled(evaluate(Column(pair.name), table)) for pair in node.proxy])
-    labelled = given.all(axis=0)
+    labelled = np.asarray(given.all(axis=0))
     if partly := (given.any(axis=0) & ~labelled).sum():
         cause = f"some rows have human labels for only a part of {listing(pair.name for pair in node.proxy)}"
         raise DataError(cause, "one `label_prob` serves them all, so label the same rows", f"{partly:,} rows do")
@@ -114,10 +114,10 @@ def _is_labelled(column: pl.Series) -> NDArray[np.bool_]:
     return np.asarray(~is_missing(column.cast(pl.String)).to_numpy())
 
 
-def _uncorrected_predictions(node: Regress) -> list[Note]:
+def _uncorrected_predictions(node: Regress, run: Run) -> list[Note]:
     corrected = {pair.name for pair in node.proxy or ()}
     used = [name for variable in node.variables for name in variable.columns() if name not in corrected]
-    predicted = predicted_columns(node.data, used)
+    predicted = predicted_columns(node.data, used, lambda table: run.table(table).columns)
     if not predicted:
         return []
     text = (

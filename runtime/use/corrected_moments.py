@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import DataError
-from .estimator import MOST_STEPS, Design, descend, has_settled
+from .estimator import MOST_STEPS, Design, descend, has_settled, triangle_of
 from .families import Family
 from .groupings import Floats, Mask
 from .variance import Dependence, outer_sum
@@ -39,7 +39,7 @@ class CorrectedMoment:
     @cached_property
     def _root(self) -> Floats:
         """Sums of squares lose digits on a column such as the year, so all is solved on orthonormal columns."""
-        return np.linalg.qr(self.human.matrix * np.sqrt(self.human.weights)[:, None], mode="r")
+        return triangle_of(self.human.matrix * np.sqrt(self.human.weights)[:, None])
 
     @cached_property
     def _inverse_root(self) -> Floats:
@@ -70,7 +70,7 @@ class CorrectedMoment:
                 influence = directions * (weights * family.residuals(outcome, matrix @ proposed))[:, None]
                 coefficients = self._inverse_root @ proposed
                 return Solution(coefficients, self._by_row(influence), information / information.sum(axis=0))
-            rotated = descend(rotated, proposed, lambda at: weights @ family.loss(outcome, matrix @ at))
+            rotated = descend(rotated, proposed, lambda at: float(weights @ family.loss(outcome, matrix @ at)))
         raise DataError(
             "the corrected regression has no solution: there are too few labels for so many machine errors",
             'label more rows, or leave `power` as "tuned"',

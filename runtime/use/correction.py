@@ -10,7 +10,7 @@ from ..errors import DataError
 from ..outcome import Note
 from .coefficients import Coefficient, Moments, Regression
 from .corrected_moments import CorrectedMoment, Solution
-from .estimator import Design, Fit, fit, independent_columns
+from .estimator import Design, Fit, fit, independent_columns, triangle_of
 from .families import Family
 from .fixed_effects import absorb, absorbed_parameters
 from .groupings import Floats, Mask
@@ -123,7 +123,7 @@ def _moment(machine: Design, human: Design, labelled: Mask, probability: Floats,
         machine = Design(net[:, -1], net[:, :-1], machine.names, machine.weights)
         human = Design(human_outcome, net[labelled, :-1], human.names, human.weights)
     stacked = np.vstack([machine.matrix, human.matrix])
-    kept, _ = independent_columns(original, np.ones(len(stacked)), np.linalg.qr(stacked, mode="r"))
+    kept, _ = independent_columns(original, np.ones(len(stacked)), triangle_of(stacked))
     _require_labels(len(human.outcome), len(kept))
     return CorrectedMoment(machine.with_columns(kept), human.with_columns(kept), labelled, probability, family)
 
@@ -147,7 +147,7 @@ def _effects_as_columns(machine: Design, human: Design, labelled: Mask) -> tuple
     indicators = np.hstack(columns).astype(np.float64)
     both = np.hstack([np.vstack([indicators, indicators[labelled]]), explained])
     effects_first = Design(np.zeros(0), both, (*names[len(machine.names) :], *machine.names), np.zeros(0))
-    kept, _ = independent_columns(effects_first, np.ones(len(both)), np.linalg.qr(both, mode="r"))
+    kept, _ = independent_columns(effects_first, np.ones(len(both)), triangle_of(both))
     ordered = effects_first.with_columns(sorted(kept, key=lambda column: column < indicators.shape[1]))
     return (
         Design(machine.outcome, ordered.matrix[: len(labelled)], ordered.names, machine.weights),

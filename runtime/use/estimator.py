@@ -70,7 +70,7 @@ def fit(design: Design, family: Family) -> Fit:
         working = linear + family.residuals(outcome, linear) / curvature
         curvature = curvature * weights
         columns = absorb(np.column_stack([design.matrix, working]), design.effects, curvature)
-        triangle = np.linalg.qr(columns * np.sqrt(curvature)[:, None], mode="r")
+        triangle = triangle_of(columns * np.sqrt(curvature)[:, None])
         if step == 0:
             kept, triangle = independent_columns(design, curvature, triangle)
             design, columns = design.with_columns(kept), columns[:, [*kept, -1]]
@@ -85,9 +85,14 @@ def fit(design: Design, family: Family) -> Fit:
             directions = columns[:, :-1] @ inverse_root @ inverse_root.T
             scores = weights * family.residuals(outcome, proposed)
             return Fit(design.names, coefficients, directions, scores, curvature, _r2(design, family, proposed))
-        linear = descend(linear, proposed, lambda at: weights @ family.loss(outcome, at)) if step else proposed
+        linear = descend(linear, proposed, lambda at: float(weights @ family.loss(outcome, at))) if step else proposed
         previous = coefficients
     raise _separation(design, previous)
+
+
+def triangle_of(matrix: Floats) -> Floats:
+    """The R of the QR decomposition."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def has_settled(linear: Floats, proposed: Floats) -> bool:
@@ -119,7 +124,7 @@ def independent_columns(design: Design, weights: Floats, triangle: Floats) -> tu
             position += 1
         else:
             del kept[position]
-            triangle = np.linalg.qr(np.delete(triangle, position, axis=1), mode="r")
+            triangle = triangle_of(np.delete(triangle, position, axis=1))
     return kept, triangle
 
 

@@ -76,14 +76,14 @@ class Poisson(Gaussian):
         return [outcome == 0]
 
     def start(self, outcome: Floats) -> Floats:
-        return np.log((outcome + outcome.mean()) / 2)
+        return np.asarray(np.log((outcome + outcome.mean()) / 2))
 
     def residuals(self, outcome: Floats, linear: Floats) -> Floats:
         return outcome - _exp(linear)
 
     def curvature(self, linear: Floats) -> Floats:
         mean = _exp(linear)
-        return np.maximum(mean, _LEAST_CURVATURE * mean.max())
+        return np.asarray(np.maximum(mean, _LEAST_CURVATURE * mean.max()))
 
     def loss(self, outcome: Floats, linear: Floats) -> Floats:
         return np.asarray(_exp(linear) - outcome * linear + special.gammaln(outcome + 1))

@@ -12,7 +12,7 @@ from .groupings import Floats
 
 INTERCEPT = "(Intercept)"
 MOST_COEFFICIENTS = 2_000
-MOST_ENTRIES = 500_000_000
+MOST_ENTRIES = 200_000_000
 
 Term = tuple[str, ...]
 

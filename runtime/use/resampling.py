@@ -16,6 +16,9 @@ from .groupings import Floats, Grouping, Integers
 # Draws times units that are held at once: all 1,000 draws, up to 16,000 units.
 _ENTRIES_AT_ONCE = 2**24
 
+# Groupings of two cells are one if their kind of `vcov`, their name, and whether their keys are text all agree.
+Identity = tuple[str, str, bool]
+
 
 @dataclass(frozen=True)
 class Scheme:
@@ -25,7 +28,7 @@ class Scheme:
     is of blocks of `block` units in a row, on a circle.
     """
 
-    name: tuple[str, str, bool] | None
+    name: Identity | None
     keys: NDArray[Any]
     row_ids: NDArray[np.uint64]
     row_units: Integers
@@ -36,21 +39,24 @@ class Scheme:
     def covering(cls, cells: Callable[[], Iterable[Moments]]) -> Scheme:
         """Where cells differ in `vcov`, draws keep together all that any does: the fewest clusters, else periods.
 
-        `cells` is called twice, and what it gives is never held.
+        What `cells` gives is never held. It is called a second time only if some cell lacks the chosen grouping.
         """
-        found: dict[tuple[str, str, bool], NDArray[Any]] = {}
+        found: dict[Identity, NDArray[Any]] = {}
+        kinds: set[frozenset[Identity]] = set()
         row_ids, lags = np.zeros(0, dtype=np.uint64), 0
         for cell in cells():
             row_ids, lags = _union(row_ids, cell.row_ids), max(lags, cell.dependence.lags)
-            for grouping in cell.dependence.groupings:
-                known = found.setdefault(_identity(cell, grouping), grouping.keys)
-                found[_identity(cell, grouping)] = _union(known, grouping.keys)
+            own = {_identity(cell, grouping): grouping.keys for grouping in cell.dependence.groupings}
+            found |= {name: _union(found.get(name, keys), keys) for name, keys in own.items()}
+            kinds.add(frozenset(own))
         name = min(found, key=lambda name: (name[0] != "cluster", len(found[name]), name), default=None)
         keys = np.zeros(0) if name is None else found[name]
+        if all(name in kind for kind in kinds):
+            row_ids = row_ids[:0]
         row_units = np.full(len(row_ids), -1, dtype=np.int64)
-        for cell in cells() if name else ():
-            if (own := _units_by_key(cell, name, keys)) is not None:
-                row_units[np.searchsorted(row_ids, cell.row_ids)] = own
+        for cell in cells() if name and len(row_ids) else ():
+            if (by_key := _units_by_key(cell, name, keys)) is not None:
+                row_units[np.searchsorted(row_ids, cell.row_ids)] = by_key
         alone = row_units < 0
         row_units[alone] = len(keys) + np.arange(alone.sum())
         units = len(keys) + int(alone.sum())
@@ -97,7 +103,7 @@ class Scheme:
             yield counts
 
 
-def _identity(cell: Moments, grouping: Grouping) -> tuple[str, str, bool]:
+def _identity(cell: Moments, grouping: Grouping) -> Identity:
     return cell.dependence.kind, grouping.name, grouping.keys.dtype.kind == "U"
 
 
@@ -105,10 +111,10 @@ def _union(known: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
     if np.array_equal(known, more):
         return known
     merged = np.sort(np.concatenate([known, more]), kind="stable")
-    return merged[np.concatenate([[True], merged[1:] != merged[:-1]])]
+    return np.compress(np.concatenate([[True], merged[1:] != merged[:-1]]), merged)
 
 
-def _units_by_key(cell: Moments, name: tuple[str, str, bool] | None, keys: NDArray[Any]) -> Integers | None:
+def _units_by_key(cell: Moments, name: Identity | None, keys: NDArray[Any]) -> Integers | None:
     for grouping in cell.dependence.groupings:
         if _identity(cell, grouping) == name:
             return np.searchsorted(keys, grouping.keys).astype(np.int64)[grouping.codes]

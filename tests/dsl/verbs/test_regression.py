@@ -71,3 +71,4 @@ def test_writing_the_default_errors_out_changes_the_plan_only_where_rows_may_be_
     assert are_equal('corpus("data.csv") |> holdout(share = 0.2)')
     assert not are_equal('corpus("data.csv") |> holdout(share = 0.2, group = speaker)')
     assert not are_equal('corpus("data.csv") |> sentences()')
+    assert are_equal('corpus("data.csv") |> sentences() |> summarise(y = mean(y), .by = x)')

@@ -62,8 +62,13 @@ def test_a_blank_text_label_is_no_label(data, tmp_path):
 )
 def test_errors_are_clustered_where_rows_come_in_clusters(data, tmp_path, table):
     cluster = "doc_id" if "sentences" in table else "firm"
-    fits = f'usual <- regress(y ~ x, data)\nnamed <- regress(y ~ x, data, ~{cluster})\nnot <- regress(y ~ x, data, "hetero")'
-    ran = run(f"data <- {table}\n{fits}", tmp_path)
+    study = f"""
+        data <- {table}
+        usual <- regress(y ~ x, data)
+        named <- regress(y ~ x, data, ~{cluster})
+        not <- regress(y ~ x, data, "hetero")
+    """
+    ran = run(study, tmp_path)
     usual, named, unclustered = (ran.figure(step, "se", group="term=x") for step in ("usual", "named", "not"))
     assert usual == pytest.approx(named)
     assert usual != pytest.approx(unclustered)
