@@ -10,7 +10,7 @@ from ..outcome import Exhibit, Figure
 from .charts.chart import BLACK, Chart, Layer, Panel, Scale
 from .document import Block, Entry, Picture, Table, shortened
 from .found import Found
-from .numbers import headlines
+from .numbers import headlines, leading_sample
 from .prose.words import codes
 from .tabulate import (
     column_entries,
@@ -33,6 +33,9 @@ def agreement(found: Found) -> Iterator[Block]:
     for columns, grouped in groupings(figures).items():
         drawn = list(_by_group(found, columns, grouped))
         table = group_table(found, columns, grouped)
+        if found.node.verb == "compare":
+            caption = f"Each model’s gain over the first in {found.title}{on_sample(grouped[0].sample)}"
+            table = replace(table, caption=caption)
         yield from drawn
         yield replace(table, folded=table.folded or bool(drawn) or ("class" in columns and len(columns) > 1))
 
@@ -60,7 +63,7 @@ def worst_errors(found: Found, exhibit: Exhibit) -> Iterator[Table]:
         for name, heading in names.items()
         if any(record.get(name) is not None for record in records)
     }
-    if columns:
+    if "Text" in columns or "Document" in columns:
         caption = f"The worst errors of {found.title}{sample}"
         rows, in_training = list(zip(*columns.values(), strict=True)), "Prediction" in columns
         caption += ", out of fold" * in_training
@@ -75,7 +78,9 @@ def _leading(exhibit: Exhibit) -> tuple[str, list[dict[str, Any]]]:
 
 
 def _by_group(found: Found, columns: tuple[str, ...], grouped: Sequence[Figure]) -> Iterator[Picture]:
-    headline = headlines(found.primary.figures)[0]
+    figures = found.primary.figures
+    # R² within a group is not on the scale of the whole's, and the test of equal errors is on their size.
+    headline = next((f for f in leading_sample(figures) if f.metric == "mae"), headlines(figures)[0])
     own = [figure for figure in grouped if figure.metric == headline.metric and is_known(figure.value)]
     if len(own) < 2:
         return

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from .charts.chart import Chart
 
 _MOST_COLUMNS = 8
+_PROSE_LENGTH = 40
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,20 @@ class Table:
 
     def holds_numbers(self, column: int) -> bool:
         return any(row[column].is_number for row in self.rows)
+
+    def holds_under(self, column: int) -> bool:
+        return any(row[column].under for row in self.rows)
+
+    @property
+    def is_roomy(self) -> bool:
+        """Whether intervals fit beside their values on a page. Standard errors stay beneath, by custom."""
+        unders = sum(map(self.holds_under, range(len(self.header))))
+        has_errors = any(entry.under.startswith("(") for row in self.rows for entry in row)
+        return not has_errors and len(self.header) + 2 * unders <= _MOST_COLUMNS
+
+    @property
+    def leads_with_prose(self) -> bool:
+        return sum(len(row[0].text) for row in self.rows) > _PROSE_LENGTH * len(self.rows)
 
     def parts(self) -> Iterator[list[int]]:
         """The columns in runs that fit a page, each led by the first column."""
@@ -101,4 +116,8 @@ def printable(text: str) -> str:
 
 
 def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
+    """Cut between words, where that loses little."""
+    if len(text) <= longest:
+        return text
+    words = text[:longest].rpartition(" ")[0]
+    return (words if len(words) > 0.85 * longest else text[: longest - 1]).rstrip(" …") + "…"

@@ -21,6 +21,8 @@ class Found:
     results: Sequence[StepResult]
     grid: Grid
     exploratory: bool
+    # Whether a hypothesis names it.
+    is_tested: bool
 
     @property
     def node(self) -> Node:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..outcome import Exhibit
 from .charts.chart import BLACK, GREY, VERMILION, Chart, Layer, Panel, Scale, day_number
@@ -25,7 +26,9 @@ def index_with_sources(found: Found, exhibit: Exhibit) -> Iterator[Block]:
         yield Picture(found.name("index"), f"The index {found.title}", chart, "Its mean over the base period is 100.")
     yield from _sources(found, exhibit, {figure.group[0][1]: day_number(figure.group[1][1]) for figure in breaks})
     if breaks:
-        yield group_table(found, ("source", "period"), breaks)
+        table = group_table(found, ("source", "period"), breaks)
+        header = ["Source, and first period of its new level", *table.header[1:-1], "Adjusted p"]
+        yield replace(table, name=found.name("breaks"), caption=f"Breaks in the sources of {found.title}", header=header)
 
 
 def _sources(found: Found, exhibit: Exhibit, breaks: dict[str, float]) -> Iterator[Picture]:

@@ -49,16 +49,21 @@ def _sentence(text: str) -> str:
 def _tabular(table: Table, columns: Sequence[int]) -> Iterator[str]:
     yield rf"\begin{{tabular}}{{{_alignment(table, columns)}}}"
     yield r"\toprule"
+    is_roomy = table.is_roomy
     yield _row([Entry(table.header[column]) for column in columns])
     for place, row in enumerate(table.rows):
         if place in (0, len(table.rows) - table.footer_rows):
             yield r"\midrule"
-        entries = [row[column] for column in columns]
+        entries = [_beside(row[column]) if is_roomy else row[column] for column in columns]
         yield _row(entries)
         if any(entry.under for entry in entries):
             yield _row([Entry(entry.under) for entry in entries])
     yield r"\bottomrule"
     yield r"\end{tabular}"
+
+
+def _beside(entry: Entry) -> Entry:
+    return Entry(f"{entry.text} {entry.under}".strip(), strong=entry.strong)
 
 
 def _row(entries: Sequence[Entry]) -> str:

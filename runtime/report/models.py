@@ -16,7 +16,7 @@ from .prose.words import code, quoted
 from .tabulate import bounded, grouped_records, is_known, metric_name, number_entry, typeset
 
 _MOST_CLASSES = 10
-_CONTEXT = 70
+_CONTEXT = 55
 
 
 def learned_terms(found: Found, exhibit: Exhibit) -> Iterator[Picture]:
@@ -46,12 +46,12 @@ def _terms(records: list[dict[str, Any]], title: str) -> Panel:
 
 def term_examples(found: Found, exhibit: Exhibit) -> Iterator[Excerpts]:
     groups = [(term, list(map(_excerpt, own))) for (term,), own in grouped_records(exhibit, "term").items()]
-    yield Excerpts(f"Training documents behind each term of {found.title}, with their outcomes", groups)
+    yield Excerpts(f"Training documents behind each term of {found.title}, with outcome and id", groups)
 
 
 def _excerpt(record: dict[str, Any]) -> Excerpt:
     outcome, text = record["outcome"], record["text"]
-    source = f"{typeset(outcome) if isinstance(outcome, float) else label(outcome)}, document {label(record['doc_id'])}"
+    source = f"({typeset(outcome) if isinstance(outcome, float) else label(outcome)}; {label(record['doc_id'])})"
     found = find_term(record["term"], text)
     if not found:
         return Excerpt(text, source=source)

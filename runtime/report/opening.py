@@ -17,7 +17,7 @@ from .prose.words import code, codes, series
 from .tabulate import interval, p_value, typeset
 
 if TYPE_CHECKING:
-    from ..runner import Standing
+    from ..registry.standing import Standing
 
 _MOST_WORRIES = 30
 _STATES = {"draft": "Draft", "registered": "Registered", "deviating": "Deviating"}
@@ -38,22 +38,30 @@ class Opening:
     question: str
     state: str
     standing: str
+    history: Sequence[str]
+    exploratory: bool
     verdicts: Sequence[Verdict]
     worries: Sequence[str]
 
 
 def opening_of(plan: Plan, steps: Sequence[Found], standing: Standing, untitled: str) -> Opening:
-    study = plan.study
-    worries = [*standing.remarks, *(worry for found in steps for worry in worries_of(found.results))]
+    study, exploratory = plan.study, standing.unblinded and standing.state != "registered"
+    worries = [*standing.worries, *(worry for found in steps for worry in worries_of(found.results))]
     if len(worries) > _MOST_WORRIES:
         worries[_MOST_WORRIES:] = [f"There are {len(worries) - _MOST_WORRIES:,} more; `textspec run` prints them all."]
     return Opening(
         study.title or untitled,
         series(study.authors or (), most=100),
         study.question or "",
-        _STATES[standing.state] + ", unblinded" * (standing.unblinded and standing.state != "registered"),
+        _STATES[standing.state] + ", unblinded" * exploratory,
         " ".join(_standing(plan, steps, standing)),
-        [_verdict(found, found.node) for found in steps if isinstance(found.node, Hypothesis)],
+        standing.history,
+        exploratory,
+        [
+            _verdict(found, found.node, exploratory or found.exploratory)
+            for found in steps
+            if isinstance(found.node, Hypothesis)
+        ],
         worries,
     )
 
@@ -66,8 +74,6 @@ def _standing(plan: Plan, steps: Sequence[Found], standing: Standing) -> Iterato
     }[standing.state]
     if standing.state != "registered" and standing.unblinded:
         yield "All its results are exploratory."
-    elif added := [found.step.name for found in steps if found.exploratory]:
-        yield f"Added since, and so exploratory: {codes(added)}."
     if standing.sealed and (seal := seal_of(plan)):
         sealed = [code(found.step.name) for found in steps if found.primary.state == "sealed"]
         command = "register" if standing.state == "draft" else "amend"
@@ -76,11 +82,11 @@ def _standing(plan: Plan, steps: Sequence[Found], standing: Standing) -> Iterato
         yield f"Waiting for pending data: {codes(waiting)}."
 
 
-def _verdict(found: Found, node: Hypothesis) -> Verdict:
+def _verdict(found: Found, node: Hypothesis, exploratory: bool) -> Verdict:
     p, supported, curve = found.figure("p"), found.figure("supported"), found.exhibit("specification_curve")
     evidence = f"The claim is that {claim(node, Telling())}."
     if not (p and supported and curve):
-        return Verdict(found.primary.state.capitalize(), node.statement, evidence, found.exploratory)
+        return Verdict(found.primary.state.capitalize(), node.statement, evidence, exploratory)
     primary = curve.records()[0]
     estimate = f"{typeset(primary['estimate'])} {interval(primary['low'], primary['high'])}".strip()
     evidence += f" The estimate is {estimate}; adjusted {_p(p.value)}."
@@ -88,7 +94,7 @@ def _verdict(found: Found, node: Hypothesis) -> Verdict:
         joint, cells = found.figure("joint_p"), share.n or 0
         evidence += f" Supported in {round((share.value or 0) * cells):,} of {cells:,} cells"
         evidence += f"; joint {_p(joint.value)}." if joint else "."
-    return Verdict("Supported" if supported.value else "Not supported", node.statement, evidence, found.exploratory)
+    return Verdict("Supported" if supported.value else "Not supported", node.statement, evidence, exploratory)
 
 
 def _p(p: float | None) -> str:

@@ -9,13 +9,14 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
+from ...dsl.grid import PRIMARY
 from ...dsl.seal import seal_of
 from ..engine.store import Store
 from .charts.cache import drawing_of
@@ -31,28 +32,25 @@ if TYPE_CHECKING:
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _LONGEST_STEM = 56
-_WRAPS_PAST = 32
+_WRAPS_PAST = 28
 
 
 def write_report(completed: Completed, folder: Path) -> None:
     findings, standing = completed.findings, completed.standing
     plan, seal = findings.plan, seal_of(findings.plan)
+    tested = {node.tested() for node in plan.nodes}
     steps = [
-        Found(
-            plan.steps[name],
-            results,
-            plan.grid,
-            (standing.unblinded and standing.state != "registered") or name in standing.exploratory,
-        )
+        Found(plan.steps[name], results, plan.grid, name in standing.exploratory, plan.steps[name].nodes[PRIMARY] in tested)
         for name, results in findings.by_step().items()
     ]
+    opening = opening_of(plan, steps, standing, completed.source.path.stem)
     done = [found for found in steps if found.primary.state == "done"]
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_as_text)
     environment.filters.update(sentence=_sentence, cell=_cell)
     page = environment.from_string((_TEMPLATES / "report.html").read_text("utf-8")).render(
-        opening=opening_of(plan, steps, standing, completed.source.path.stem),
+        opening=opening,
         sections=sections(plan, done, lambda node: standing.sealed and seal.silences(node)),
-        file=_Files(folder, completed.run.site.store).add,
+        file=_Files(folder, completed.run.site.store, opening.exploratory).add,
         kind_of=lambda block: type(block).__name__,
         style=Markup((_TEMPLATES / "report.css").read_text("utf-8")),
         file_name=completed.source.path.name,
@@ -70,9 +68,11 @@ class _Filed:
 class _Files:
     """Numbers the figures and the tables in the order of the page, and writes each one's files."""
 
-    def __init__(self, folder: Path, store: Store) -> None:
+    def __init__(self, folder: Path, store: Store, exploratory: bool) -> None:
         self._folder = folder
         self._store = store
+        # A table that leaves the report must take this label with it.
+        self._label = " (exploratory)" * exploratory
         self._counts: Counter[str] = Counter()
         self._taken: set[str] = set()
 
@@ -82,7 +82,8 @@ class _Files:
         stem = self._free_stem(kind, block.name)
         (self._folder / kind).mkdir(exist_ok=True)
         if isinstance(block, Table):
-            (self._folder / f"{stem}.tex").write_bytes(latex_of(block, Path(stem).name).encode())
+            labelled = replace(block, caption=block.caption + self._label)
+            (self._folder / f"{stem}.tex").write_bytes(latex_of(labelled, Path(stem).name).encode())
             return _Filed(self._counts[kind], f"{stem}.tex")
         drawing = drawing_of(block.chart, self._store)
         (self._folder / f"{stem}.pdf").write_bytes(drawing.pdf)
@@ -120,9 +121,9 @@ def _sentence(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(piece) if is_code else piece for is_code, piece in pieces)
 
 
-def _cell(entry: Entry) -> Markup:
+def _cell(entry: Entry, has_under: bool) -> Markup:
     text = Markup("<b>{}</b>" if entry.strong else "{}").format(printable(entry.text))
-    under = Markup("<small>{}</small>").format(entry.under) if entry.under else ""
+    under = Markup("<small>{}</small>").format(entry.under) if has_under else ""
     wraps = len(entry.text) > _WRAPS_PAST
     kind = " ".join(["n"] * entry.is_number + ["wrap"] * wraps)
     return Markup('<td class="{}">' if kind else "<td>").format(kind) + text + under + Markup("</td>")

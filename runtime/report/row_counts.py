@@ -30,18 +30,19 @@ def row_counts(steps: Sequence[Found], is_silent: Callable[[Node], bool]) -> Ite
     lines = list(_lines(steps, is_silent))
     if not lines:
         return
+    changes = any(line.change for line in lines)
     varies = any(len(line.across_cells) > 1 for line in lines)
     rows = [
         [
             Entry(line.step),
             Entry(", ".join(line.verbs)),
             number_entry(line.rows),
-            Entry("+" * (line.change > 0) + typeset(line.change) if line.change else "", is_number=True),
+            *[Entry("+" * (line.change > 0) + typeset(line.change) if line.change else "", is_number=True)] * changes,
             *[Entry(_range(line.across_cells), is_number=True)] * varies,
         ]
         for line in lines[:_MOST_ROWS]
     ]
-    header = ["Step", "Verbs", "Rows", "Change", *["Across the grid"] * varies]
+    header = ["Step", "Verbs", "Rows", *["Change"] * changes, *["Across the grid"] * varies]
     note = "`results.csv` has the later steps." * (len(lines) > _MOST_ROWS)
     yield Table("rows", "The rows that each step kept", header, rows, note)
 
@@ -68,7 +69,7 @@ def _lines(steps: Sequence[Found], is_silent: Callable[[Node], bool]) -> Iterato
 
 def _written(node: Node) -> str:
     conditions = ", ".join(expr.text for expr in node.find(Expr))
-    return f"filter({shortened(conditions, 70)})" if node.verb == "filter" else node.verb
+    return f"filter({shortened(conditions, 120)})" if node.verb == "filter" else node.verb
 
 
 def _range(counts: set[int]) -> str:

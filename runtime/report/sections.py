@@ -15,7 +15,6 @@ from .prose.stages import Stage, stages_of
 from .row_counts import row_counts
 from .tabulate import group_table, groupings, overall_table, plain_table
 
-_MOST_NOTES = 20
 _SECTIONS = {
     Stage.DATA: "Data",
     Stage.MEASURES: "Measures",
@@ -90,10 +89,11 @@ def _heading(found: Found) -> str:
 
 
 def _notes(found: Found) -> Iterator[Paragraph]:
-    notes = found.primary.notes
-    yield from (Paragraph(note.text, warning=True) for note in notes if note.warning)
-    if plain := [note.text for note in notes if not note.warning][:_MOST_NOTES]:
-        yield Paragraph(" ".join(plain))
+    # What each key is made of has a table here.
+    matched = (exhibit for exhibit in found.primary.exhibits if exhibit.kind == "matched_entries")
+    tabled = tuple({f"`{record['key']}` has " for exhibit in matched for record in exhibit.records()})
+    notes = (note for note in found.primary.notes if note.warning or not note.text.startswith(tabled))
+    return (Paragraph(note.text, note.warning) for note in sorted(notes, key=lambda note: not note.warning))
 
 
 def _figures(found: Found) -> Iterator[Block]:

@@ -9,15 +9,16 @@ from dataclasses import replace
 from typing import Any, TypeGuard
 
 from ..outcome import Exhibit, Figure, label
-from .document import Entry, Table, shortened
+from .document import Entry, Paragraph, Table, shortened
 from .found import Found
 from .numbers import leading_sample, show
 from .prose.words import capitalised, codes
 
 MOST_ROWS = 50
 _MOST_COLUMNS = 36
+_MOST_IN_A_SENTENCE = 4
 _FOLDED_PAST_ROWS = 25
-_LONGEST_TEXT = 260
+_LONGEST_TEXT = 220
 _SAMPLES = {"holdout": "Held-out rows", "training": "Training rows", "all": "All rows", "": "Value"}
 _METRICS = {
     "r2": "R²",
@@ -123,14 +124,17 @@ def column_entries(values: Sequence[Any]) -> list[Entry]:
     return [Entry(written(value), is_number=True) for value in values]
 
 
-def overall_table(found: Found, caption: str, figures: Sequence[Figure]) -> Iterator[Table]:
+def overall_table(found: Found, caption: str, figures: Sequence[Figure]) -> Iterator[Table | Paragraph]:
     """The figures that have no group: a row for each metric, and a column for each sample."""
     whole = {(figure.metric, figure.sample): figure for figure in figures if not figure.group}
     if not whole:
         return
+    if len(whole) <= _MOST_IN_A_SENTENCE and not any(f.sample or f.low is not None for f in whole.values()):
+        yield Paragraph(" ".join(f"{metric_name(f.metric)}: {typeset(f.value)}." for f in whole.values()))
+        return
     samples = list(dict.fromkeys(sample for _, sample in whole))
     rows = [
-        [Entry(metric_name(metric)), *(_on_one_line(figure_entry(whole.get((metric, sample)))) for sample in samples)]
+        [Entry(metric_name(metric)), *(figure_entry(whole.get((metric, sample))) for sample in samples)]
         for metric in dict.fromkeys(metric for metric, _ in whole)
     ]
     sizes = {figure.sample: figure.n for figure in reversed(whole.values())}
@@ -172,10 +176,6 @@ def group_table(found: Found, columns: tuple[str, ...], figures: Sequence[Figure
         for group, size in sizes.items()
     ]
     header = [", ".join(columns), *["Rows"] * has_sizes, *(metrics if own_names else map(metric_name, metrics))]
-    caption = f"{found.title} by {codes(columns)}{on_sample(figures[0].sample)}"
+    caption = f"Results of {found.title} by {codes(columns)}{on_sample(figures[0].sample)}"
     name = found.name("by " + " ".join(columns))
     return bounded(Table(name, caption, header, rows, interval_note(figures), folded=len(rows) > _FOLDED_PAST_ROWS))
-
-
-def _on_one_line(entry: Entry) -> Entry:
-    return replace(entry, text=f"{entry.text} {entry.under}".strip(), under="")

@@ -48,11 +48,12 @@ def across_the_grid(found: Found) -> Iterator[Block]:
     columns = {_name(found, figure): [cell.get(_key(figure)) for cell in by_cell] for figure in leading}
     if not columns:
         return
-    caption = f"{found.title} across the grid{on_sample(leading[0].sample)}"
+    caption = f"Results of {found.title} across the grid{on_sample(leading[0].sample)}"
     if len(found.results) > _MOST_LISTED_CELLS:
         yield _ranges(found, caption, columns)
         name = next((name for name, figure in zip(columns, leading, strict=True) if figure.low is not None), None)
-        yield from _step_curve(found, caption, name or list(columns)[-1], columns)
+        # A hypothesis draws the curve of what it tests.
+        yield from () if found.is_tested else _step_curve(found, caption, name or list(columns)[-1], columns)
     if len(found.results) <= MOST_ROWS:
         entries = [
             [Entry("failed") if result.state == "failed" else figure_entry(own[place]) for own in columns.values()]

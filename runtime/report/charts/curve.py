@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ....dsl.grid import PRIMARY, Cell, Grid
 from ..document import shortened
-from .chart import BLACK, BLUE, GREY, VERMILION, Chart, Layer, Panel, Scale
+from .chart import BLACK, BLUE, GREY, ORANGE, VERMILION, Chart, Layer, Panel, Scale
 
 _MOST_ROWS = 40
 _MOST_OPTIONS = 12
@@ -64,12 +64,13 @@ def _estimates(points: Mapping[int, Point], title: str, bound: float | None) -> 
             values = [floor if point.value is None else point.value for point in own.values()]
             size = 0.55 if is_dense else 1.1
             layers.append(Layer("points", list(own), values, colour=colour, label=state, variant=marker, size=size))
-    return Panel([*layers, *_primary_rule(points, "Primary cell")], Scale(title))
+    return Panel([*_primary_rule(points, "Primary cell"), *layers], Scale(title))
 
 
 def _primary_rule(points: Mapping[int, Point], label: str = "") -> list[Layer]:
     ranks = (rank for rank, point in points.items() if point.cell == PRIMARY)
-    return [Layer("vertical", [rank], colour=BLACK, variant=2, label=label, size=1.4) for rank in ranks]
+    width = 6 if len(points) > _MOST_POINTS else 11
+    return [Layer("vertical", [rank], colour=ORANGE, label=label, size=width, opacity=0.3) for rank in ranks]
 
 
 def _rows(grid: Grid, used: set[str]) -> dict[str, dict[str, str]]:
@@ -94,7 +95,7 @@ def _choices(points: Mapping[int, Point], grid: Grid, rows: dict[str, dict[str, 
         for rank, point in points.items()
         for axis, options in rows.items()
     )
-    layers = []
+    layers = _primary_rule(points)
     for state, group in itertools.groupby(marks, key=lambda mark: mark[0]):
         (colour, marker), own = _LOOKS[state], [mark[1:] for mark in group]
         if len(points) > _MOST_POINTS:
@@ -104,8 +105,7 @@ def _choices(points: Mapping[int, Point], grid: Grid, rows: dict[str, dict[str, 
             y, ranks = zip(*own, strict=True)
             layers.append(Layer("points", ranks, y, colour=colour, variant=marker))
     firsts = [places[axis, next(iter(options.values()))] for axis, options in rows.items()]
-    layers.append(Layer("horizontal", y=[first - 0.5 for first in firsts or [0]], colour=GREY))
-    layers += _primary_rule(points)
+    layers.append(Layer("horizontal", y=[first - 0.5 for first in firsts or [0]], colour=GREY, size=0.7))
     return Panel(layers, Scale(kind="category", labels=[f"{shortened(axis, 14)}: {row}" for axis, row in places]))
 
 

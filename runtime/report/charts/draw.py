@@ -57,7 +57,7 @@ _STYLE: dict[Any, Any] = {
     "legend.columnspacing": 1.2,
     "legend.handletextpad": 0.4,
     "legend.handlelength": 1.6,
-    "legend.borderpad": 0,
+    "legend.borderpad": 0.25,
 }
 
 # It remarks on each font that it falls back to.
@@ -135,7 +135,7 @@ def _broken(starts: Iterable[float], ends: Iterable[float]) -> list[float]:
 def _dress(axes: Axes, panel: Panel) -> None:
     axes.set_title(_text(panel.title, _LONGEST_TITLE))
     axes.set_ylabel(_text(panel.y.title, round(16 * panel.inches)))
-    _set_ticks(axes.yaxis, panel.y)
+    _set_ticks(axes.yaxis, panel.y, 6 if panel.inches > 1 else 3)
     if panel.y.kind == "category":
         axes.set_ylim(len(panel.y.labels) - 0.3, -0.7)
         axes.tick_params("y", length=0)
@@ -147,12 +147,12 @@ def _set_x(axes: Axes, scale: Scale) -> None:
     axes.set_xlabel(_text(scale.title, _LONGEST_TITLE))
     if scale.kind == "log":
         axes.set_xscale("log")
-    _set_ticks(axes.xaxis, scale)
+    _set_ticks(axes.xaxis, scale, 6)
     if scale.kind == "category" and len(scale.labels) * (2 + max(map(len, scale.labels), default=0)) > 64:
         axes.tick_params("x", labelrotation=90)
 
 
-def _set_ticks(axis: Axis, scale: Scale) -> None:
+def _set_ticks(axis: Axis, scale: Scale, most: int) -> None:
     match scale.kind:
         case "category":
             axis.set_ticks(range(len(scale.labels)), [_text(label) for label in scale.labels])
@@ -164,10 +164,18 @@ def _set_ticks(axis: Axis, scale: Scale) -> None:
             # Matplotlib's own labels for a log scale are mathtext, which is switched off.
             low, high = sorted(axis.get_view_interval())
             axis.set_major_locator(ticker.LogLocator(subs=(1,) if high / low > 100 else (1, 2, 5), numticks=7))
-            axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+            axis.set_major_formatter(ticker.FuncFormatter(_power_of_ten if high / low > 100 else _plainly))
             axis.set_minor_locator(ticker.NullLocator())
         case _:
-            axis.set_major_locator(ticker.MaxNLocator(6, steps=(1, 2, 5, 10), integer=scale.kind == "whole"))
+            axis.set_major_locator(ticker.MaxNLocator(most, steps=(1, 2, 5, 10), integer=scale.kind == "whole"))
+
+
+def _power_of_ten(value: float, place: int | None) -> str:
+    return "10" + str(round(math.log10(value))).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def _plainly(value: float, place: int | None) -> str:
+    return f"{value:g}"
 
 
 def _text(text: str, longest: int = _LONGEST_LABEL) -> str:

@@ -8,7 +8,7 @@ from ....dsl.verbs import cleaning, joins, slices, tables
 from ....dsl.verbs.holdout import Holdout
 from ....dsl.verbs.results import Tidy
 from ....dsl.verbs.sources import Corpus, Read, Reader, Tibble
-from .conditions import condition
+from .expressions import condition, definition
 from .say import Telling, say
 from .words import code, codes, counted, number, percent, quoted, series
 
@@ -69,7 +69,7 @@ def _filter(node: tables.Filter, telling: Telling) -> Iterator[str]:
 
 @say.register
 def _mutate(node: tables.Mutate, telling: Telling) -> Iterator[str]:
-    made = [f"{code(tables.column_name(given))} as {code(given.value)}" for given in node.assignments if given.value]
+    made = [definition(tables.column_name(given), given.value) for given in node.assignments if given.value]
     if made:
         yield f"define {series(made, most=100)}{_within(node.by)}"
     if dropped := [given.name for given in node.assignments if given.value is None]:

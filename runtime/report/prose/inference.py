@@ -30,7 +30,7 @@ def _regress(node: Regress, telling: Telling) -> Iterator[str]:
     details += ["no intercept"] * (not node.terms.intercept and not node.formula.fixed_effects)
     details += [f"weights {code(node.weights)}"] * bool(node.weights)
     yield (
-        f"regress {code(node.outcome)} on {terms or 'a constant'} in {telling.name(node.data)} "
+        f"regress {code(node.outcome)} on {terms or 'a constant'}{telling.within(node.data)} "
         f"by {_ESTIMATORS[node.distribution]}, with {series([*details, _errors(node)])}"
     )
     if node.proxy:
@@ -53,7 +53,7 @@ def _errors(node: Regress) -> str:
 
 def claim(node: Hypothesis, telling: Telling) -> str:
     step = node.claim.step
-    quantity = f"the coefficient of {code(node.claim.name)}" if isinstance(step, Regress) else code(node.claim.name)
+    quantity = f"the {'coefficient of ' * isinstance(step, Regress)}{code(node.claim.name)}"
     if node.group:
         quantity += " for " + series(
             f"{code(item.name)} {quoted(as_character(item.value))}" for item in node.group.items
@@ -84,7 +84,7 @@ def grid(plan: Plan) -> Iterator[str]:
     if not plan.grid.axes:
         return
     axes, cells = list(plan.grid.axes.values()), plan.grid.cells
-    yield f"repeat the analysis over a grid of {len(cells):,} specifications, which vary {counted(len(axes), 'choice')}"
+    yield f"repeat the analysis over a grid of {counted(len(cells), 'specification')}, which vary {counted(len(axes), 'choice')}"
     for axis in axes:
         reached = [step.name for step in plan.steps.values() if axis.name in step.own_axes]
         yield f"The choice {code(axis.name)}" + f", in {codes(reached)}," * bool(reached) + f" is {_options(axis)}."

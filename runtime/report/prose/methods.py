@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ....dsl.grid import PRIMARY
-from ....dsl.plan import Plan
+from ....dsl.plan import Plan, Step
 from ....dsl.spec import Node, TableNode
 
 # Each of these gives `say()` the words for its verbs.
 from . import data, inference, models, text  # noqa: F401
 from .say import Telling, say
-from .stages import Stage, stages_of
+from .stages import Stage, own_stage, stages_of
 from .words import code
 
 TOPICS = ("data", "measures", "analysis", "hypotheses", "grid")
@@ -40,20 +40,15 @@ class Passage:
 def passages(plan: Plan, future: bool = False) -> list[Passage]:
     """They describe the primary cell, and come in the order of `TOPICS` and then of the study."""
     we, stages, telling = "we will" if future else "we", stages_of(plan), Telling()
-    parts = [
-        (topic, step.name, nodes)
-        for step in plan.steps.values()
-        if step.nodes and not step.nodes[PRIMARY].stands_alone
-        for topic in TOPICS
-        if (nodes := [node for node in step.own_nodes(PRIMARY) if _TOPIC_OF[stages[node]] == topic])
-    ]
+    steps = (step for step in plan.steps.values() if step.nodes and not step.nodes[PRIMARY].stands_alone)
+    parts = [(topic, step.name, nodes) for step in steps for topic, nodes in _by_topic(step, stages)]
     told, begun = [], set()
     for topic, name, nodes in sorted(parts, key=lambda part: TOPICS.index(part[0])):
         telling.step = name
         if nodes[-1].origin.step not in ("", name):
             told.append(Passage(topic, name, f"{code(name)} is another name for {code(nodes[-1].origin.step)}."))
             continue
-        lead = f"Continuing {code(name)}, " if name in begun else f"For {code(name)}, "
+        lead = f"For {code(name)}, {we}" + " then" * (name in begun)
         pieces = [piece for node in nodes for piece in (*_start(node, telling), *say(node, telling))]
         told.append(Passage(topic, name, _sentences(pieces, we, lead)))
         begun.add(name)
@@ -74,6 +69,16 @@ def paragraphs(plan: Plan) -> Iterator[str]:
         yield paragraph
 
 
+def _by_topic(step: Step, stages: Mapping[Node, Stage]) -> Iterator[tuple[str, list[Node]]]:
+    """A pipe that reads, scores and validates is told in three places. Mere tidying goes with what it leads to."""
+    own, waiting = step.own_nodes(PRIMARY), []
+    for topic in TOPICS:
+        waiting += [node for node in own if _TOPIC_OF[stages[node]] == topic]
+        if any(node == own[-1] or own_stage(node) != Stage.DATA or node.files() or not node.inputs for node in waiting):
+            yield topic, waiting
+            waiting = []
+
+
 def _start(node: Node, telling: Telling) -> Sequence[str]:
     """Where a pipe begins with an earlier step. Other verbs name their own inputs."""
     given = node.tables()[:1] if isinstance(node, TableNode) and node.verb not in ("bind_rows", "tidy") else []
@@ -92,7 +97,7 @@ def _sentences(pieces: Iterable[str], we: str, lead: str = "") -> str:
             sentences[-1] = f"{sentences[-1][:-1]}, and {piece}."
             may_join = False
         else:
-            subject = lead + we if lead and not sentences else we.capitalize() + " then" * bool(lead)
+            subject = lead if lead and not sentences else we.capitalize() + " then" * bool(lead)
             sentences.append(f"{subject} {piece}.")
             may_join = True
     return " ".join(sentences)

@@ -26,7 +26,7 @@ def _model(node: models.Model, telling: Telling) -> Iterator[str]:
     if isinstance(node.learner, models.ElasticNet):
         learner = f"the elastic net, with a lasso share of {number(node.learner.mix)}"
     inputs = series(["the text"] * bool(node.features) + [code(term) for term in node.predictors], most=40)
-    yield f"predict {code(node.outcome)} in {telling.name(node.data)} from {inputs}, using {learner}"
+    yield f"predict {code(node.outcome)}{telling.within(node.data)} from {inputs}, using {learner}"
     if node.positive is not None:
         yield f"The positive class is {quoted(as_character(node.positive))}."
     for features in node.features:
@@ -43,7 +43,7 @@ def _tuning(node: models.Model, telling: Telling) -> Iterator[str]:
     given = learner.lambdas or given if isinstance(learner, models.Penalised) else given
     folds = f"{node.tuning.folds}-fold cross-validation"
     if node.tunes() and not isinstance(given, Member) and len(given or ()) != 1:
-        values = f"{len(given):,} values from {min(given):.3g} to {max(given):.3g}" if given else "a path of 100 values"
+        values = f"{counted(len(given), 'value')} from {_rounded(min(given))} to {_rounded(max(given))}" if given else "100 values"
         yield f"The penalty {name} is chosen among {values} by {_METRICS[node.metric]} in {folds}."
     else:
         if node.tunes() and isinstance(given, Member):
@@ -51,8 +51,14 @@ def _tuning(node: models.Model, telling: Telling) -> Iterator[str]:
         elif node.tunes() and isinstance(given, tuple):
             yield f"The penalty {name} is fixed at {number(given[0])}."
         yield f"Training rows are predicted out of fold, by {folds}."
-    if not telling.earlier((node.tuning, bool(node.features))):
+    if earlier := telling.earlier((node.tuning, bool(node.features))):
+        yield f"Folds are assigned as {earlier}."
+    else:
         yield _folds(node.tuning) + ", and the vocabulary is learned within each fold" * bool(node.features) + "."
+
+
+def _rounded(penalty: float) -> str:
+    return number(float(f"{penalty:.3g}"))
 
 
 def _folds(tuning: models.CrossValidation) -> str:
@@ -78,15 +84,15 @@ def _audit(node: models.Audit, telling: Telling) -> Iterator[str]:
 
 
 def _intervals(draws: int, cluster: Column | None, telling: Telling) -> Iterator[str]:
-    if not telling.earlier((draws, cluster)):
-        bootstrap = f"from {draws:,} bootstrap draws"
-        if cluster:
-            yield f"The 95% intervals come {bootstrap} of whole clusters of {code(cluster)}."
-        else:
-            yield (
-                f"The 95% intervals are Wilson’s for a share of independent rows, and otherwise come {bootstrap}, "
-                "which keep a document’s sentences or a held-out group together."
-            )
+    if earlier := telling.earlier((draws, cluster)):
+        yield f"The intervals are computed as {earlier}."
+    elif cluster:
+        yield f"The 95% intervals come from {draws:,} bootstrap draws of whole clusters of {code(cluster)}."
+    else:
+        yield (
+            f"The 95% intervals are Wilson’s for a share of independent rows, and otherwise come from {draws:,} "
+            "bootstrap draws, which keep a document’s sentences or a held-out group together."
+        )
 
 
 @say.register
@@ -94,7 +100,7 @@ def _validate(node: validation.Validate, telling: Telling) -> Iterator[str]:
     if isinstance(node.x, models.Model):
         what = f"the predictions of {telling.name(node.x, 'this model')} with {code(node.x.outcome)}"
     else:
-        what = f"{code(node.estimate)} with {code(node.truth)} in {telling.name(node.x)}"
+        what = f"{code(node.estimate)} with {code(node.truth)}{telling.within(node.x)}"
     where = ", on the held-out rows and on the training rows apart" * is_split(node.data)
     yield f"compare {what}{where}"
     if node.by:
@@ -114,7 +120,7 @@ def _compare(node: validation.Compare, telling: Telling) -> Iterator[str]:
 
 @say.register
 def _reliability(node: validation.Reliability, telling: Telling) -> Iterator[str]:
-    coders = f"the coders {codes(node.coders)} in {telling.name(node.table)}"
+    coders = f"the coders {codes(node.coders)}{telling.within(node.table)}"
     yield f"measure the agreement of {coders} by Krippendorff’s alpha for {node.level} data"
 
 

@@ -25,6 +25,9 @@ class Telling:
         """A node by its step's name, or `otherwise` if it was written in place, and so has just been described."""
         return code(node.origin.step) if node.origin.step else otherwise
 
+    def within(self, table: Node) -> str:
+        return f" in {code(table.origin.step)}" if table.origin.step else ""
+
     def earlier(self, setting: object) -> str:
         """The step that has described this setting already, or an empty string the first time."""
         first = self.told.get(setting)

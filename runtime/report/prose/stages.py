@@ -23,10 +23,13 @@ _STAGES = {
 }
 
 
+def own_stage(node: Node) -> Stage:
+    return Stage.MEASURES if isinstance(node, DictionaryNode) else _STAGES.get(node.verb, Stage.DATA)
+
+
 def stages_of(plan: Plan) -> dict[Node, Stage]:
     """No node comes before what it is computed from."""
     stages: dict[Node, Stage] = {}
     for node in plan.nodes:
-        own = Stage.MEASURES if isinstance(node, DictionaryNode) else _STAGES.get(node.verb, Stage.DATA)
-        stages[node] = max([own, *(stages[given] for given in node.inputs)])
+        stages[node] = max([own_stage(node), *(stages[given] for given in node.inputs)])
     return stages

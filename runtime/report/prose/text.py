@@ -8,7 +8,7 @@ from ....dsl.verbs import dictionaries
 from ....dsl.verbs.indexes import Index
 from ....dsl.verbs.represent import Dtm, Features, Keyness, Tfidf, Tokenizer
 from ....dsl.word_lists import DictionaryNode
-from .conditions import condition
+from .expressions import condition
 from .data import files
 from .say import Telling, say
 from .words import code, codes, counted, number, percent, quoted, series
@@ -22,9 +22,9 @@ _TOKENS = {
 _STEMS = {"porter": "Porter stems", "snowball": "Snowball stems", "lemma": "lemmas"}
 _NGRAMS = {1: "single words", 2: "bigrams", 3: "trigrams"}
 _UNITS = {
-    "count": "the sum of the weights of its matches",
-    "share": "the sum of the weights of its matches, as a share of the document’s tokens",
-    "percent": "the sum of the weights of its matches, as a percentage of the document’s tokens",
+    "count": "{}",
+    "share": "{}, as a share of the document’s tokens",
+    "percent": "{}, as a percentage of the document’s tokens",
     "any": "whether it has any match",
     "tfidf": "the sum over its matched terms of Loughran and McDonald’s tf-idf weights",
 }
@@ -124,7 +124,7 @@ def _as_dictionary(node: dictionaries.AsDictionary, telling: Telling) -> Iterato
 @say.register
 def _score(node: dictionaries.Score, telling: Telling) -> Iterator[str]:
     yield f"score each document with {telling.name(node.dictionary, 'this dictionary')}"
-    yield f"A key’s score is {_UNITS[node.unit]}."
+    yield f"A key’s score is {_UNITS[node.unit].format(_total(node.dictionary))}."
     yield from tokens(node.tokenizer, telling, drops=False)
     if not telling.earlier("matching"):
         yield "Entries match whole tokens, and the longest match wins."
@@ -134,6 +134,13 @@ def _score(node: dictionaries.Score, telling: Telling) -> Iterator[str]:
     if node.near:
         other = telling.name(node.near, "the second dictionary")
         yield f"A match counts only within {counted(node.window, 'token')} of a match of {other}."
+
+
+def _total(dictionary: DictionaryNode) -> str:
+    if not isinstance(dictionary, dictionaries.WrittenDictionary):
+        return "the number of its matches (or the sum of their weights, where entries have them)"
+    is_weighted = any(isinstance(entry, Named) for key in dictionary.keys for entry in key.value)
+    return "the sum of the weights of its matches" if is_weighted else "the number of its matches"
 
 
 @say.register
