@@ -36,14 +36,16 @@ def is_split(table: Node) -> bool:
     return table in split
 
 
-def protect(table: TableNode, names: Iterable[str], span: Span) -> None:
-    """Refuses to drop, rename or overwrite these columns, if one of them marks the held-out rows."""
-    for name in names:
-        if name.startswith(HIDDEN):
-            raise mistake(span, f"a column's name cannot begin with `{HIDDEN}`", "choose another")
-        if name == HOLDOUT and is_split(table):
-            hint = "it keeps held-out rows out of training; to copy it, write `mutate(test = .holdout)`"
-            raise mistake(span, "`.holdout` cannot be dropped, renamed or overwritten", hint)
+def protect(table: TableNode, span: Span, made: Iterable[str], removed: Iterable[str] = ()) -> None:
+    """Refuses to make or remove these columns, if one of them is ours."""
+    made = list(made)
+    if any(name.startswith(HIDDEN) for name in made):
+        raise mistake(span, f"a column's name cannot begin with `{HIDDEN}`", "choose another")
+    if HOLDOUT in (*made, *removed) and is_split(table):
+        hint = "it keeps held-out rows out of training; group by it with `.by`, or copy it: `mutate(test = .holdout)`"
+        raise mistake(span, "`.holdout` cannot be dropped, renamed or overwritten", hint)
+    if HOLDOUT in made:
+        raise mistake(span, "a column called `.holdout` would hold nothing out", "write `holdout(condition)`")
 
 
 def marks(table: TableNode, shape: Shape) -> tuple[str, ...]:

@@ -151,8 +151,7 @@ class BindRows(TableNode):
     def check(self) -> None:
         if not self.parts:
             self.fail("`bind_rows()` is given no table")
-        for part in self.parts:
-            protect(part.value, [self.id or ""], self.span_of(".id"))
+        protect(self.parts[0].value, self.span_of(".id"), [self.id or ""])
 
     def shape(self, shapes: Shapes) -> Shape:
         return self.stacked([shapes.of(part.value) for part in self.parts])

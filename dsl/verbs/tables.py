@@ -7,7 +7,7 @@ from ..diagnostics import Span, mistake
 from ..expression import Apply, Column, Expr
 from ..functions import FUNCTIONS
 from ..kinds import Columns, Expression, Flag, Instance, OneColumn, Text
-from ..selection import ExpressionOrNull, Selector, Selectors, distinct_names, marks, protect, renamed
+from ..selection import HOLDOUT, ExpressionOrNull, Selector, Selectors, distinct_names, marks, protect, renamed
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import TableNode, arg, dots, optional, verb
 from ..values import Named
@@ -100,7 +100,8 @@ class Mutate(_ChecksInShape):
 
     def check(self) -> None:
         _refuse_undotted_by(self.assignments)
-        protect(self.data, _new_names(self.assignments), self.span_of())
+        made = [given for given in self.assignments if given.value]
+        protect(self.data, self.span_of(), _new_names(made), _new_names(self.assignments))
         for name in set(_new_names(self.assignments)) & set(names_of(self.by)):
             self.fail(f"`{name}` makes the groups, so it cannot change here", "change it in a `mutate()` of its own")
 
@@ -126,8 +127,13 @@ class Summarise(_ChecksInShape):
     )
     by: tuple[Column, ...] | None = optional(Columns(), "The columns whose values make the groups.", name=".by")
 
+    def __post_init__(self) -> None:
+        # Each group then lies on one side of the split, and stays there.
+        vars(self).update(keeps_rows=HOLDOUT in names_of(self.by))
+
     def check(self) -> None:
         _refuse_undotted_by(self.summaries)
+        protect(self.data, self.span_of(), _new_names(self.summaries))
         known = set(names_of(self.by))
         for given in self.summaries:
             if column_name(given) in names_of(self.by):
@@ -161,7 +167,11 @@ class Count(_ChecksInShape):
     sort: bool = arg(Flag(), "Puts the largest counts first.", "FALSE")
     name: str = arg(Text(), "The column of counts.", '"n"')
 
+    def __post_init__(self) -> None:
+        vars(self).update(keeps_rows=HOLDOUT in map(column_name, self.groups))
+
     def check(self) -> None:
+        protect(self.data, self.span_of(), [self.name, *_new_names(self.groups)])
         if ".by" in _new_names(self.groups):
             self.fail("`count()` takes its groups without `.by`", "write `count(year)`")
         if self.name in map(column_name, self.groups):
@@ -195,12 +205,9 @@ class Select(Reshapes):
             columns = [column for selector in given.value for column in selector.columns]
             if given.name and (len(columns) != 1 or given.value[0].drops):
                 self.fail(f"`{given.name}` must be the new name of one column")
-            changed = [
-                column for selector in given.value if selector.drops or given.name for column in selector.columns
-            ]
-            changed += [column for column in columns if column.name]
-            names = [given.name, *(name for column in changed for name in (column.name, column.value.name))]
-            protect(self.data, names, self.span_of())
+            goes = given.name or any(selector.drops for selector in given.value)
+            removed = [column.value.name for column in columns if goes or column.name]
+            protect(self.data, self.span_of(), [given.name, *(column.name for column in columns)], removed)
 
     def sources(self, shape: Shape) -> dict[str, str]:
         listed = [(given.name, selector) for given in self.selectors for selector in given.value]
@@ -228,7 +235,7 @@ class Rename(Reshapes):
 
     def check(self) -> None:
         olds = [given.value.name for given in self.changes]
-        protect(self.data, [*olds, *_new_names(self.changes)], self.span_of())
+        protect(self.data, self.span_of(), _new_names(self.changes), olds)
         if len(set(olds)) < len(olds):
             self.fail("a column is renamed twice", "to copy one, use `mutate()`")
 
@@ -257,7 +264,7 @@ class Distinct(_ChecksInShape):
     keep_all: bool = arg(Flag(), "Keeps the other columns too.", "FALSE", name=".keep_all")
 
     def check(self) -> None:
-        protect(self.data, _new_names(self.keys), self.span_of())
+        protect(self.data, self.span_of(), _new_names(self.keys))
         if {".by", "keep_all"} & set(_new_names(self.keys)):
             self.fail("`distinct()` takes columns and `.keep_all`", "write `distinct(year, text, .keep_all = TRUE)`")
 

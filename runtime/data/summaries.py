@@ -13,7 +13,7 @@ from .expressions.evaluate import Evaluator
 from .expressions.rows import name_of, row_arguments
 from .expressions.types import as_texts, plain
 from .groups import Groups
-from .table import PART, ROW, SOURCE, Table, stable_hash
+from .table import HOLDOUT, PART, ROW, SOURCE, Table, stable_hash
 
 
 def summarise(table: Table, by: Sequence[str], summaries: Sequence[Named[Expr]]) -> tuple[Table, Groups]:
@@ -21,9 +21,11 @@ def summarise(table: Table, by: Sequence[str], summaries: Sequence[Named[Expr]])
     groups = Groups.of(table, by)
     keys = table.frame.select(by)[groups.first_rows()] if by else pl.DataFrame({ROW: [0]})
     result = _with_group_ids(Table(keys, table.workspace), by)
+    if HOLDOUT in by and table.held_out() is not None:
+        result = result.with_held_out(result.frame[HOLDOUT].to_numpy())
     made: set[str] = set()
     for summary in summaries:
-        per_group = Evaluator(result, groups=Groups(np.arange(groups.count), groups.count))
+        per_group = Evaluator(result, guarded=False, groups=Groups(np.arange(groups.count), groups.count))
         reused = made.intersection(summary.value.columns())
         per_row = Evaluator(
             table.with_columns(result.frame[name].gather(groups.ids) for name in reused), groups=groups, guarded=False

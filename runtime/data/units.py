@@ -48,7 +48,7 @@ def split(table: Table, splitter: Splitter, number_column: str) -> tuple[Table, 
         # Otherwise each sentence would carry a copy of its whole document.
         table = table.with_columns([shelf.store(table.frame[ORIGINAL].cast(pl.String))])
     parts = table.with_frame(table.frame.drop(text)).take(rows[order])
-    documents = Groups.of(parts, [SOURCE, ROW])
+    documents = Groups.of(table, [SOURCE, ROW]).within(rows[order])
     numbers = pl.Series(documents.places(documents.order([parts.frame[PART]])) + 1)
     made = [units["unit"].gather(order).alias(text), numbers.alias(number_column), numbers.cast(pl.UInt32).alias(PART)]
     frame = parts.frame.with_columns(made).select(list(dict.fromkeys([*table.frame.columns, number_column])))

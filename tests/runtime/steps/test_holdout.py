@@ -92,6 +92,7 @@ SPLIT = "d <- tibble(x = 1:4, g = c(1, 1, 2, 2)) |> holdout(x > 3)\nother <- tib
         "select(c(.holdout = x))",
         "rename(test = .holdout)",
         "rename(.holdout = x)",
+        "summarise(.holdout = any(.holdout), .by = g)",
         "distinct(.holdout = x > 9)",
         "bind_rows(other, .id = '.holdout')",
     ],
@@ -111,14 +112,20 @@ def test_the_mark_cannot_be_lost(verb):
         ("other |> semi_join(d, by = 'x')", [0, 1]),
         ("other |> asof_join(d, by = 'x')", [0, 1, 1]),
         ("d |> left_join(mutate(d, x = 5 - x), by = 'x')", [1, 0, 0, 1]),
-        ("other |> mutate(.holdout = FALSE) |> left_join(d, by = 'x')", [0, 1, 0]),
-        ("d |> left_join(mutate(other, .holdout = FALSE), by = 'x')", [0, 0, 0, 1]),
+        ("tibble(x = c(1, 4, 9), .holdout = FALSE) |> left_join(d, by = 'x')", [0, 1, 0]),
+        ("d |> left_join(tibble(x = 4, .holdout = FALSE), by = 'x')", [0, 0, 0, 1]),
+        ("d |> summarise(x = mean(x), .by = c(g, .holdout)) |> select(x)", [0, 0, 1]),
+        ("d |> count(.holdout)", [0, 1]),
         ("bind_rows(other, d)", [0, 0, 0, 0, 0, 0, 1]),
     ],
 )
 def test_the_mark_survives(pipeline, expected, tmp_path):
     table = run(f"{SPLIT}e <- {pipeline}", tmp_path).value("e")
     assert table.held_out().tolist() == table.column(".holdout").to_list() == expected
+
+
+def test_only_holdout_makes_the_mark():
+    assert "would hold nothing out" in study_error("d <- tibble(x = 1) |> mutate(.holdout = x > 1)")
 
 
 def test_a_files_own_column_decides_nothing(tmp_path):
