@@ -1,1 +1,1 @@
-"""textspec beside its peers. Each module has a `main()`; `python -m benchmarks [NAME...]` runs them."""
+"""textspec beside its peers: `python -m benchmarks [NAME...]`. `intervals` and `correction` are simulations."""

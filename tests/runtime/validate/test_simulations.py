@@ -1,4 +1,4 @@
-"""Short runs of benchmarks/coverage.py, with bounds that allow for their own sampling error."""
+"""Short runs of benchmarks/intervals.py, with bounds that allow for their own sampling error."""
 
 import runpy
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-simulations = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "coverage.py"))
+simulations = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "intervals.py"))
 
 
 @pytest.mark.parametrize("design", ["no clusters", "25 unequal"])

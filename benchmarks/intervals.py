@@ -1,4 +1,4 @@
-"""Simulations of how often intervals cover and tests reject: `python benchmarks/coverage.py [PART...] [--runs N]`."""
+"""Simulations of how often intervals cover and tests reject: `python -m benchmarks.intervals [PART...] [--runs N]`."""
 
 import argparse
 from collections import defaultdict
