@@ -13,9 +13,9 @@ ROWS = 600
 MEANS = {"gaussian": lambda linear: linear, "binomial": special.expit, "poisson": np.exp}
 
 
-def columns(seed=0, errors=0.15):
+def columns(seed=0, errors=0.15, repeats=1):
     generator = np.random.default_rng(seed)
-    x = generator.normal(size=ROWS)
+    x = np.repeat(generator.normal(size=ROWS // repeats), repeats)
     truth = (generator.random(ROWS) < special.expit(x)).astype(float)
     probability = np.where(x > 0, 0.5, 0.25)
     return {
@@ -92,9 +92,8 @@ def test_solves_the_documented_equation_with_a_sandwich_variance(side, family, v
 @pytest.mark.parametrize("family", ["gaussian", "binomial"])
 def test_equals_ppi_python_and_tunes_as_it_does(family):
     ppi = pytest.importorskip("ppi_py")
-    data = columns(1)
     # Its least squares adds two fits, which is our equation where labelled and other rows have the same regressors.
-    data["x"] = np.repeat(data["x"][::3], 3)
+    data = columns(1, repeats=3)
     labelled = data["labelled"] = np.arange(ROWS) % 3 == 0
     data["probability"] = np.full(ROWS, 1 / 3)
     matrix = np.column_stack([np.ones(ROWS), data["x"]])
