@@ -10,6 +10,7 @@ from ..spec import TableNode, arg, dots, optional, verb
 from ..values import DataPath, Named
 from ..word_lists import DictionaryNode, Entries, Words
 from .represent import Tokenizer
+from .sources import check_encoding
 
 TOKENS_COLUMN = "n_tokens"
 UNNAMED_KEY = "score"
@@ -56,6 +57,9 @@ class ReadDictionary(DictionaryNode):
     path: tuple[Named[DataPath], ...] = arg(Paths(), "A file, or several. The names of word lists are their keys.")
     keys: tuple[str, ...] | None = optional(Words(), "The keys to keep. A parent takes in its children.")
     encoding: str = arg(Text(), 'The files\' encoding, such as "windows-1252".', '"utf-8"')
+
+    def check(self) -> None:
+        check_encoding(self, self.encoding)
 
     def key_names(self, shapes: Shapes) -> tuple[str, ...]:
         return shapes.peek(self)

@@ -54,7 +54,7 @@ def unite_ngrams(shards: Sequence[Integers], ranks: Sequence[Integers], words: i
     longest = shards[0].shape[1]
     records = np.empty((bounds[-1], longest + 1), np.int32)
     for ngrams, rank, start in zip(shards, ranks, bounds, strict=False):
-        _renumber_words(np.require(ngrams, requirements="CW"), np.insert(rank, 0, 0), int(start), records)
+        _renumber_words(ngrams, np.insert(rank, 0, 0), int(start), records)
     records, shared = _sort(records, words)
     columns = np.empty(len(records), np.int32)
     terms = _number_distinct(records, shared, columns)

@@ -18,6 +18,7 @@ from ...dsl.verbs.dictionaries import (
     WrittenDictionary,
 )
 from ...dsl.verbs.represent import Features
+from ..data.expressions.types import as_texts
 from ..data.table import HIDDEN, Table
 from ..engine.functions import peeks, runs, tidies
 from ..engine.run import Run
@@ -28,10 +29,11 @@ from ..measure.dictionaries.makeup import Makeup, unusable_notes
 from ..measure.dictionaries.matcher import Matcher
 from ..measure.dictionaries.scores import Scoring, Tally, merge_tallies, tally_shard
 from ..measure.dictionaries.tables import from_columns
-from ..outcome import Figure, Note, Outcome, label
-from .represent import document_ids, teaching_rows, token_rules
+from ..outcome import Exhibit, Figure, Note, Outcome
+from .represent import SHOWN_WHOLE_ROWS, document_ids, teaching_rows, token_rules
 
 _POSITION = HIDDEN + "position"
+_MATCHES_SHOWN = 20
 
 
 @runs(WrittenDictionary)
@@ -69,8 +71,8 @@ def table_as_dictionary(node: AsDictionary, run: Run) -> Outcome:
     if (teaching := teaching_rows(table)) is not None:
         table = table.take(teaching)
     weights = table.column(node.weight.name) if node.weight else pl.ones(table.height, eager=True)
-    keys = _as_text(table.column(node.key.name)) if node.key else pl.repeat(UNNAMED_KEY, table.height, eager=True)
-    dictionary = from_columns(_as_text(table.column(node.term.name)), keys, weights)
+    keys = as_texts(table.column(node.key.name)) if node.key else pl.repeat(UNNAMED_KEY, table.height, eager=True)
+    dictionary = from_columns(as_texts(table.column(node.term.name)), keys, weights)
     stems = {features.tokenizer.stem for source in lineage(node) for features in source.find(Features)}
     stemmed_by = stems.pop() if len(stems) == 1 else None
     # A model that kept no term still gives a score, of zero.
@@ -114,7 +116,11 @@ def kwic(node: Kwic, run: Run) -> Outcome:
     places = [table.column(name).gather(lines["row"]) for name in PLACE_COLUMNS if name in table.columns]
     first = [document_ids(table).gather(lines["row"]), dictionary.entries["key"].gather(lines["entry"])]
     frame = pl.DataFrame([*first, *lines.select("before", "match", "after"), *places])
-    return Outcome(Table.new(frame, run.workspace, "kwic"), notes=unusable_notes(dictionary, matcher))
+    matches = Table.new(frame, run.workspace, "kwic")
+    if (held_out := table.held_out()) is not None:
+        matches = matches.with_held_out(held_out[lines["row"].to_numpy()])
+    shown = [Exhibit.of("first_matches", frame.head(_MATCHES_SHOWN))] if frame.height > SHOWN_WHOLE_ROWS else []
+    return Outcome(matches, notes=unusable_notes(dictionary, matcher), exhibits=shown)
 
 
 def _scoring(node: Score, run: Run) -> tuple[Scoring, list[Note]]:
@@ -132,12 +138,6 @@ def _scoring(node: Score, run: Run) -> tuple[Scoring, list[Note]]:
 
 def _tally(scoring: Scoring, piece: pl.DataFrame) -> Tally:
     return tally_shard(piece.to_series(0), piece[_POSITION].to_numpy(), scoring)
-
-
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.String:
-        return column
-    return pl.Series(column.name, [None if value is None else label(value) for value in column], pl.String)
 
 
 def _described(dictionary: Dictionary) -> Outcome:

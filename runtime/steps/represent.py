@@ -17,12 +17,16 @@ from ..engine.functions import runs, tidies
 from ..engine.run import Run
 from ..measure.dictionaries.dictionary import Dictionary
 from ..measure.dictionaries.vocabulary import restrict
-from ..outcome import Figure, Note, Outcome
+from ..outcome import Exhibit, Figure, Note, Outcome
 from ..represent.counts import Counts, count_shard, merge_counts
 from ..represent.keyness import keyness
 from ..represent.matrix import DocumentTerms
 from ..represent.rules import TokenRules
 from ..represent.weighting import Weighting
+
+# The report shows a table of this many rows by itself. A longer one needs an excerpt.
+SHOWN_WHOLE_ROWS = 50
+_TERMS_SHOWN = 10
 
 
 def token_rules(tokenizer: Tokenizer) -> TokenRules:
@@ -88,7 +92,9 @@ def key_terms(node: Keyness, run: Run) -> Outcome:
     notes = vocabulary_notes(node.data, node.features, run)
     if group.has_nulls():
         notes = [*notes, Note(f"Rows left out because `group` is NA: {group.null_count():,}.")]
-    return Outcome(Table.new(terms, run.workspace, "keyness"), notes=notes)
+    leading = Exhibit.of("leading_terms", pl.concat([terms.head(_TERMS_SHOWN), terms.tail(_TERMS_SHOWN)]))
+    shown = [leading] if terms.height > SHOWN_WHOLE_ROWS else []
+    return Outcome(Table.new(terms, run.workspace, "keyness"), notes=notes, exhibits=shown)
 
 
 def _counts_and_notes(data: TableNode, features: Features, run: Run) -> tuple[Counts, list[Note]]:

@@ -89,8 +89,7 @@ def _phrases(words: pl.DataFrame, key_of_entry: Integers) -> tuple[Trie, pl.Data
     trie = Trie.of(symbols.to_numpy().astype(np.int32), np.append(firsts, words.height))
 
     def total(column: pl.Series) -> NDArray[np.int64]:
-        running: NDArray[np.int64] = np.append(0, np.cumsum(column.to_numpy(), dtype=np.int64))
-        return np.diff(running[np.append(firsts, words.height)])
+        return np.add.reduceat(column.to_numpy().astype(np.int64), firsts)
 
     entry, by_stem = words["term"].to_numpy()[firsts], words["by_stem"].to_numpy()[firsts]
     letters = total(words["word"].str.replace_all("*", "", literal=True).str.len_chars())

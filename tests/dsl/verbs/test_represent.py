@@ -25,6 +25,7 @@ TOY = 'toy <- corpus(tibble(text = "rates rose"))\n'
         ("counts(max_share = 90)", "such as 0.9"),
         ("dtm(toy, tokenizer())", "`counts()` or `tfidf()`"),
         ("keyness(toy, tfidf(), TRUE)", "use `counts()`"),
+        ('read_dictionary("a.dic", encoding = "utf-9")', "no encoding"),
         ("dictionary()", "needs a key"),
         ('dictionary(a = c("x", ""))', "blank"),
         ('dictionary(a = c("x", y = 2))', "every entry a weight"),

@@ -50,6 +50,8 @@ def test_results_do_not_depend_on_shards(tmp_path):
         assert whole.frame(step).equals(cut.frame(step))
         assert whole.result(step) == cut.result(step)
     assert whole.frame("lines").columns == ["doc_id", "key", "before", "match", "after", ".holdout"]
+    assert whole.value("lines").held_out().tolist() == whole.frame("lines")[".holdout"].to_list()
+    assert len(exhibit(whole, "lines", "first_matches")) == 20
 
 
 def test_tfidf_learns_on_training_rows_alone(tmp_path):
