@@ -24,6 +24,8 @@ class Plot(Node):
     color: Expr | None = optional(Expression(), "Up to 16 groups, each drawn in its own colour.")
     geom: str = arg(Choice("line", "point", "bar", "histogram"), "What to draw.", '"line"')
     title: str | None = optional(Text(), "The caption.")
+    xlab: str | None = optional(Text(), "What to call `x` on its axis.")
+    ylab: str | None = optional(Text(), "What to call `y` on its axis.")
 
     def check(self) -> None:
         if self.y is None and self.geom in ("line", "point"):

@@ -53,10 +53,10 @@ class Table:
     def leads_with_prose(self) -> bool:
         return sum(len(row[0].text) for row in self.rows) > _PROSE_LENGTH * len(self.rows)
 
-    def parts(self) -> Iterator[list[int]]:
+    def parts(self, most: int = _MOST_COLUMNS) -> Iterator[list[int]]:
         """The columns in runs that fit a page, each led by the first column."""
         others = range(1, len(self.header))
-        count = max(1, -(-len(others) // (_MOST_COLUMNS - 1)))
+        count = max(1, -(-len(others) // (most - 1)))
         for part in range(count):
             yield [0, *others[part * len(others) // count : (part + 1) * len(others) // count]]
 

@@ -28,7 +28,9 @@ def index_with_sources(found: Found, exhibit: Exhibit) -> Iterator[Block]:
     if breaks:
         table = group_table(found, ("source", "period"), breaks)
         header = ["Source, and first period of its new level", *table.header[1:-1], "Adjusted p"]
-        yield replace(table, name=found.name("breaks"), caption=f"Breaks in the sources of {found.title}", header=header)
+        yield replace(
+            table, name=found.name("breaks"), caption=f"Breaks in the sources of {found.title}", header=header
+        )
 
 
 def _sources(found: Found, exhibit: Exhibit, breaks: dict[str, float]) -> Iterator[Picture]:

@@ -86,7 +86,8 @@ def _verdict(found: Found, node: Hypothesis, exploratory: bool) -> Verdict:
     p, supported, curve = found.figure("p"), found.figure("supported"), found.exhibit("specification_curve")
     evidence = f"The claim is that {claim(node, Telling())}."
     if not (p and supported and curve):
-        return Verdict(found.primary.state.capitalize(), node.statement, evidence, exploratory)
+        word = "No result" if found.primary.state == "done" else found.primary.state.capitalize()
+        return Verdict(word, node.statement, evidence, exploratory)
     primary = curve.records()[0]
     estimate = f"{typeset(primary['estimate'])} {interval(primary['low'], primary['high'])}".strip()
     evidence += f" The estimate is {estimate}; adjusted {_p(p.value)}."

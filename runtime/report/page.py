@@ -40,7 +40,13 @@ def write_report(completed: Completed, folder: Path) -> None:
     plan, seal = findings.plan, seal_of(findings.plan)
     tested = {node.tested() for node in plan.nodes}
     steps = [
-        Found(plan.steps[name], results, plan.grid, name in standing.exploratory, plan.steps[name].nodes[PRIMARY] in tested)
+        Found(
+            plan.steps[name],
+            results,
+            plan.grid,
+            name in standing.exploratory,
+            plan.steps[name].nodes[PRIMARY] in tested,
+        )
         for name, results in findings.by_step().items()
     ]
     opening = opening_of(plan, steps, standing, completed.source.path.stem)

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from ...dsl.expression import Column, Expr
 from ...dsl.verbs.plots import Plot
 from ..outcome import Exhibit, label
 from .charts.chart import Chart, Layer, Panel, Scale, bars
@@ -20,12 +21,13 @@ _MANY_POINTS = 300
 def plot(found: Found, exhibit: Exhibit) -> Iterator[Picture]:
     node, listed = cast(Plot, found.node), found.exhibit("plot_categories")
     places = {category: place for place, (category,) in enumerate(listed.rows)} if listed else {}
-    x = Scale(node.x.text, "date" if exhibit.kind == "plot_by_date" else "number")
+    title = node.xlab or _name(node.x)
+    x = Scale(title, "date" if exhibit.kind == "plot_by_date" else "number")
     if listed:
-        x = Scale(node.x.text, "category", [label(category) for category in places])
+        x = Scale(title, "category", [label(category) for category in places])
     elif x.kind == "number" and all(record["x"] % 1 == 0 for record in exhibit.records()):
-        x = Scale(node.x.text, "whole")
-    y = Scale(node.y.text) if node.y else Scale("Rows", "whole")
+        x = Scale(title, "whole")
+    y = Scale(node.ylab or _name(node.y)) if node.y else Scale(node.ylab or "Rows", "whole")
     groups = grouped_records(exhibit, "color")
     every_x = sorted({places.get(record["x"], record["x"]) for record in exhibit.records()})
     width = 0.8 * min((b - a for a, b in itertools.pairwise(every_x)), default=1) / len(groups)
@@ -49,6 +51,10 @@ def plot(found: Found, exhibit: Exhibit) -> Iterator[Picture]:
     note = " ".join([f"Colours show {code(node.color)}."] * bool(node.color) + [n.text for n in found.primary.notes])
     caption = _caption(node) + " (exploratory)" * found.exploratory
     yield Picture(found.name("figure"), caption, Chart(x, [Panel(layers, y, plot_inches=2.6)]), note)
+
+
+def _name(expr: Expr) -> str:
+    return expr.name if isinstance(expr, Column) else expr.text
 
 
 def _columns(centres: Sequence[float], heights: Sequence[float], colour: int, name: str, width: float) -> Layer:

@@ -8,7 +8,7 @@ from ...dsl.plan import Plan
 from ...dsl.spec import Node, TableNode
 from ..outcome import Exhibit
 from . import agreement, dictionaries, indexes, models, plots, regressions, variation
-from .document import Block, Paragraph, Part, Section
+from .document import Block, Paragraph, Part, Section, Table
 from .found import Found
 from .prose.methods import paragraphs
 from .prose.stages import Stage, stages_of
@@ -78,6 +78,8 @@ def _part(found: Found) -> Part:
     blocks = [*_notes(found), *_figures(found), *exhibits]
     if not found.node.tested():
         blocks += variation.across_the_grid(found)
+    if [type(block) for block in blocks] == [Table] and isinstance(found.node, TableNode):
+        return Part(blocks)
     return Part(blocks, found.step.name, _heading(found), found.exploratory)
 
 

@@ -175,7 +175,7 @@ def group_table(found: Found, columns: tuple[str, ...], figures: Sequence[Figure
         ]
         for group, size in sizes.items()
     ]
-    header = [", ".join(columns), *["Rows"] * has_sizes, *(metrics if own_names else map(metric_name, metrics))]
+    header = [", ".join(columns), *["N"] * has_sizes, *(metrics if own_names else map(metric_name, metrics))]
     caption = f"Results of {found.title} by {codes(columns)}{on_sample(figures[0].sample)}"
     name = found.name("by " + " ".join(columns))
     return bounded(Table(name, caption, header, rows, interval_note(figures), folded=len(rows) > _FOLDED_PAST_ROWS))

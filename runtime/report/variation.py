@@ -29,8 +29,6 @@ from .tabulate import (
 
 _MOST_LISTED_CELLS = 12
 _MOST_AXIS_COLUMNS = 4
-_CELLS_OF_A_STEP = 250
-_CELLS_OF_A_HYPOTHESIS = 1024
 _PRIMARY_IS_BOLD = "The primary cell is in bold."
 
 
@@ -75,7 +73,7 @@ def specification_curve(found: Found, exhibit: Exhibit) -> Iterator[Block]:
             _point(cell, Figure("", record["estimate"], low=record["low"], high=record["high"]), verdict)
             for cell, record, verdict in zip(cells, records, verdicts, strict=True)
         ]
-        chart, left_out = curve(points, found.grid, node.claim.name, node.claim.bound, _CELLS_OF_A_HYPOTHESIS)
+        chart, left_out = curve(points, found.grid, node.claim.name, node.claim.bound)
         note = (
             f"Each cell’s estimate of {code(node.claim.name)} and its 95% interval, above the choices that make the "
             f"cell. The dashed line is the null. Verdicts use the adjusted p-value, and intervals do not. {left_out}"
@@ -140,7 +138,7 @@ def _step_curve(found: Found, caption: str, name: str, columns: dict[str, list[F
         if result.state == "failed" or (figure and is_known(figure.value))
     ]
     if len({point.value for point in points}) > 1:
-        chart, left_out = curve(points, found.grid, name, None, _CELLS_OF_A_STEP)
+        chart, left_out = curve(points, found.grid, name, None)
         note = "Bars are 95% intervals. " * any(point.low is not None for point in points) + left_out
         yield Picture(found.name("curve"), caption, chart, note)
 

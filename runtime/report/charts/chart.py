@@ -9,7 +9,7 @@ from typing import Literal
 
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#858585")
-BLUE, VERMILION, ORANGE, BLACK, GREY = 0, 1, 4, 6, 7
+BLUE, VERMILION, SKY, BLACK, GREY = 0, 1, 5, 6, 7
 
 ROW_INCHES = 0.175
 _EPOCH = datetime.date(1970, 1, 1)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from ....dsl.grid import PRIMARY, Cell, Grid
 from ..document import shortened
-from .chart import BLACK, BLUE, GREY, ORANGE, VERMILION, Chart, Layer, Panel, Scale
+from .chart import BLACK, BLUE, GREY, SKY, VERMILION, Chart, Layer, Panel, Scale
 
+_MOST_CELLS = 1500
 _MOST_ROWS = 40
 _MOST_OPTIONS = 12
 _MOST_POINTS = 60
@@ -32,10 +33,10 @@ class Point:
         return "Failed" if self.value is None else self.verdict
 
 
-def curve(points: Sequence[Point], grid: Grid, title: str, bound: float | None, most: int) -> tuple[Chart, str]:
-    """The chart, with at most about `most` cells, and a note on what it leaves out."""
+def curve(points: Sequence[Point], grid: Grid, title: str, bound: float | None) -> tuple[Chart, str]:
+    """The chart, and a note on what it leaves out."""
     ranked = sorted(points, key=lambda point: (point.value is None, point.value))
-    stride = -(-len(ranked) // most)
+    stride = -(-len(ranked) // _MOST_CELLS)
     shown = {
         rank: point
         for rank, point in enumerate(ranked, 1)
@@ -43,34 +44,38 @@ def curve(points: Sequence[Point], grid: Grid, title: str, bound: float | None, 
     }
     used = {axis for point in points for axis, _ in point.cell.choices}
     rows = _rows(grid, used)
-    panels = [_estimates(shown, title, bound), _choices(shown, grid, rows, stride)]
+    panels = [_estimates(shown, title, bound, stride), _choices(shown, grid, rows, stride)]
     notes = [f"One cell in {stride} is drawn."] * (stride > 1)
     notes += [f"The panel has room for {len(rows)} of the {len(used)} axes."] * (len(rows) < len(used))
     return Chart(Scale("Cells, in order of the estimate", "whole"), panels), " ".join(notes)
 
 
-def _estimates(points: Mapping[int, Point], title: str, bound: float | None) -> Panel:
-    floor = bound if bound is not None else min((p.value for p in points.values() if p.value is not None), default=0)
+def _estimates(points: Mapping[int, Point], title: str, bound: float | None, stride: int) -> Panel:
     layers = [] if bound is None else [Layer("horizontal", y=[bound], colour=BLACK, variant=1)]
     is_dense = len(points) > _MOST_POINTS
     for state, (colour, marker) in _LOOKS.items():
-        own = {rank: point for rank, point in points.items() if point.state == state}
+        own = {rank: point for rank, point in points.items() if point.state == state and point.value is not None}
         spans = [(rank, p.low, p.high) for rank, p in own.items() if p.low is not None and p.high is not None]
         if spans:
             ranks, lows, highs = zip(*spans, strict=True)
             width, opacity = (min(2, 260 / len(points)), 0.3) if is_dense else (1.1, 0.8)
             layers.append(Layer("segments", ranks, lows, ranks, highs, colour, size=width, opacity=opacity))
         if own:
-            values = [floor if point.value is None else point.value for point in own.values()]
+            values = [point.value or 0 for point in own.values()]
             size = 0.55 if is_dense else 1.1
             layers.append(Layer("points", list(own), values, colour=colour, label=state, variant=marker, size=size))
+    if failed := [rank for rank, point in points.items() if point.value is None]:
+        # A mark at any one height would pass for an estimate.
+        heights = [at for layer in layers for at in (*layer.y, *layer.y_end)]
+        corners = [failed[0] - stride / 2], [min(heights, default=0)], [failed[-1] + 0.5], [max(heights, default=1)]
+        layers.append(Layer("boxes", *corners, colour=VERMILION, label="Failed", opacity=0.3))
     return Panel([*_primary_rule(points, "Primary cell"), *layers], Scale(title))
 
 
 def _primary_rule(points: Mapping[int, Point], label: str = "") -> list[Layer]:
     ranks = (rank for rank, point in points.items() if point.cell == PRIMARY)
     width = 6 if len(points) > _MOST_POINTS else 11
-    return [Layer("vertical", [rank], colour=ORANGE, label=label, size=width, opacity=0.3) for rank in ranks]
+    return [Layer("vertical", [rank], colour=SKY, label=label, size=width, opacity=0.35) for rank in ranks]
 
 
 def _rows(grid: Grid, used: set[str]) -> dict[str, dict[str, str]]:

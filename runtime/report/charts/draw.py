@@ -92,7 +92,7 @@ def _figure(chart: Chart) -> Figure:
     text_lines = math.ceil(len(labels) / columns) + sum(bool(panel.title) for panel in chart.panels)
     figure = Figure((_WIDTH_INCHES, sum(heights) + 0.55 + 0.22 * text_lines), layout="constrained")
     axes = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
-    handles = {}
+    handles: dict[str, Any] = {}
     for panel, place in zip(chart.panels, axes, strict=True):
         handles |= {layer.label: _add(place, layer) for layer in panel.layers}
         _dress(place, panel)
@@ -157,9 +157,9 @@ def _set_ticks(axis: Axis, scale: Scale, most: int) -> None:
         case "category":
             axis.set_ticks(range(len(scale.labels)), [_text(label) for label in scale.labels])
         case "date":
-            locator: Any = dates.AutoDateLocator(minticks=3, maxticks=8)
+            locator = dates.AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
             axis.set_major_locator(locator)
-            axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+            axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
         case "log":
             # Matplotlib's own labels for a log scale are mathtext, which is switched off.
             low, high = sorted(axis.get_view_interval())

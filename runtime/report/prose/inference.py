@@ -84,7 +84,8 @@ def grid(plan: Plan) -> Iterator[str]:
     if not plan.grid.axes:
         return
     axes, cells = list(plan.grid.axes.values()), plan.grid.cells
-    yield f"repeat the analysis over a grid of {counted(len(cells), 'specification')}, which vary {counted(len(axes), 'choice')}"
+    size = counted(len(cells), "specification")
+    yield f"repeat the analysis over a grid of {size}, which vary {counted(len(axes), 'choice')}"
     for axis in axes:
         reached = [step.name for step in plan.steps.values() if axis.name in step.own_axes]
         yield f"The choice {code(axis.name)}" + f", in {codes(reached)}," * bool(reached) + f" is {_options(axis)}."

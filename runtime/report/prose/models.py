@@ -43,7 +43,11 @@ def _tuning(node: models.Model, telling: Telling) -> Iterator[str]:
     given = learner.lambdas or given if isinstance(learner, models.Penalised) else given
     folds = f"{node.tuning.folds}-fold cross-validation"
     if node.tunes() and not isinstance(given, Member) and len(given or ()) != 1:
-        values = f"{counted(len(given), 'value')} from {_rounded(min(given))} to {_rounded(max(given))}" if given else "100 values"
+        values = (
+            f"{counted(len(given), 'value')} from {_rounded(min(given))} to {_rounded(max(given))}"
+            if given
+            else "100 values"
+        )
         yield f"The penalty {name} is chosen among {values} by {_METRICS[node.metric]} in {folds}."
     else:
         if node.tunes() and isinstance(given, Member):
@@ -133,7 +137,7 @@ def _coding_sample(node: validation.CodingSample, telling: Telling) -> Iterator[
 @say.register
 def _sensitivity(node: Sensitivity, telling: Telling) -> Iterator[str]:
     yield (
-        f"measure how far each choice of preprocessing reorders the distances between the documents of "
-        f"{telling.name(node.data)}, by Denny and Spirling’s preText on the {node.pairs:,} pairs that move most"
+        f"measure how far each choice of preprocessing reorders the distances between documents"
+        f"{telling.within(node.data)}, by Denny and Spirling’s preText on the {node.pairs:,} pairs that move most"
     )
     yield from say(node.features, telling)

@@ -8,8 +8,8 @@ from ....dsl.verbs import dictionaries
 from ....dsl.verbs.indexes import Index
 from ....dsl.verbs.represent import Dtm, Features, Keyness, Tfidf, Tokenizer
 from ....dsl.word_lists import DictionaryNode
-from .expressions import condition
 from .data import files
+from .expressions import condition
 from .say import Telling, say
 from .words import code, codes, counted, number, percent, quoted, series
 
