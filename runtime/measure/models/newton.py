@@ -18,7 +18,6 @@ from .quadratic import (
     add,
     add_column,
     column_dot,
-    combine,
     copy,
     descend,
     dot,
@@ -64,6 +63,19 @@ class Fit(NamedTuple):
     trial_linear: Floats
     trial_errors: Floats
     linear_step: Floats
+
+
+@kernel(_nrt=False, no_cfunc_wrapper=True)
+def measure_columns(columns: Columns, lengths: Floats) -> None:
+    for column in range(len(lengths)):
+        values = columns.values[columns.starts[column] : columns.starts[column + 1]]
+        lengths[column] = np.sqrt(dot(values, values))
+
+
+@kernel(_nrt=False, no_cfunc_wrapper=True)
+def find_slopes(columns: Columns, errors: Floats, slopes: Floats) -> None:
+    for column in range(len(slopes)):
+        slopes[column] = abs(column_dot(columns, column, errors))
 
 
 @inner_kernel
@@ -245,7 +257,8 @@ def solve(
         _finish_step(fit, quadratic)
         share = 1.0
         while True:
-            combine(fit.trial_linear, fit.linear, share, fit.linear_step)
+            copy(fit.trial_linear, share, fit.linear_step)
+            add(fit.trial_linear, 1.0, fit.linear)
             if _accept_if_better(problem, fit, penalised, l1, l2, 1e-12 * objective):
                 break
             if share < 1e-9:

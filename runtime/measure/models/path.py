@@ -4,21 +4,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from .newton import Fit, Problem, solve
+from .newton import Fit, Problem, find_slopes, measure_columns, solve
 from .quadratic import Columns, Floats, Quadratic
 
 # Tolerances, as shares of the objective.
 ROUGH = 1e-3  # on the way to a penalty that matters
-CLOSE = 1e-7  # for the folds
+CLOSE = 2e-7  # for the folds
 EXACT = 1e-12  # for the model that is kept
+# A fit with few weights is cheap, so it is made closer than was asked.
+TOLERANCE_PER_WEIGHT = 1e-10
 
 # Projecting a block out costs its width squared for every other column. Further unpenalised columns are swept.
 MAX_BLOCK = 128
 # A penalty further than this below the last is approached in stages, which keeps working sets small.
 LONGEST_STRIDE = 3.0
+# No column's slope reaches this penalty.
 PROHIBITIVE = 1e100
+# More of them save few sweeps, and each costs passes over the rows.
 REMEMBERED_STEPS = 3
 
 
@@ -28,7 +33,7 @@ class Path:
 
     weights: sparse.csc_array
     intercepts: Floats
-    converged: np.ndarray
+    converged: NDArray[np.bool_]
     entries_swept: int
 
 
@@ -39,47 +44,47 @@ class Solver:
         self, matrix: sparse.csc_array, unpenalised: int, logistic: bool, mix: float, penalize_intercept: bool = False
     ) -> None:
         rows = matrix.shape[0]
-        self._logistic, self._mix, self._penalize_intercept = logistic, mix, penalize_intercept
+        self.logistic, self.mix, self.penalize_intercept = logistic, mix, penalize_intercept
         # The intercept is the first column, or if penalised the last. The other of the two stays empty.
         first, last = (0, rows) if penalize_intercept else (rows, 0)
         ends = matrix.indptr.astype(np.int64) + first
-        self._columns = Columns(
+        self.columns = Columns(
             np.concatenate([[0], ends, [ends[-1] + last]]).astype(np.uint64),
             np.concatenate([np.arange(first), matrix.indices, np.arange(last)], dtype=np.uint32, casting="unsafe"),
             np.concatenate([np.ones(first), matrix.data, np.ones(last)]),
         )
-        self._penalised = (np.arange(matrix.shape[1] + 2) > unpenalised).astype(np.float64)
-        self._block = 1 + min(unpenalised, MAX_BLOCK)
-        by_row = matrix[:, : self._block - 1].tocsr()
-        self._block_by_row = Columns(
+        self.penalised = (np.arange(matrix.shape[1] + 2) > unpenalised).astype(np.float64)
+        self.block = 1 + min(unpenalised, MAX_BLOCK)
+        by_row = matrix[:, : self.block - 1].tocsr()
+        self.block_by_row = Columns(
             by_row.indptr.astype(np.uint64), by_row.indices.astype(np.uint32) + 1, by_row.data.astype(np.float64)
         )
-        starts = self._columns.starts.astype(np.int64)
-        filled = np.flatnonzero(np.diff(starts))
-        self._lengths = np.zeros(len(self._penalised))
-        self._lengths[filled] = np.sqrt(np.add.reduceat(np.square(self._columns.values), starts[filled]))
+        self.lengths = np.empty(len(self.penalised))
+        measure_columns(self.columns, self.lengths)
 
     def penalised_lengths(self) -> Floats:
-        return self._lengths[1:-1][self._penalised[1:-1] > 0]
+        return self.lengths[1:-1][self.penalised[1:-1] > 0]
 
     def strongest(self, outcome: Floats) -> float:
         """The strength from which the lasso keeps no penalised column."""
         return _Walk(self, outcome).strongest
 
-    def path(self, outcome: Floats, strengths: Floats, tolerance: float | Floats = CLOSE) -> Path:
+    def path(self, outcome: Floats, strengths: Floats, tolerance: float = CLOSE) -> Path:
         """Fit each of the falling `strengths`, starting from the last. A logistic outcome is 0 or 1."""
         walk = _Walk(self, outcome)
         kept, values, intercepts, converged = [], [], [], []
-        for strength, own_tolerance in zip(strengths, np.broadcast_to(tolerance, len(strengths)), strict=True):
+        for strength in strengths:
             for stage in walk.stages_before(strength):
                 walk.advance(stage, ROUGH)
-            converged.append(walk.advance(strength, own_tolerance))
+            closer = TOLERANCE_PER_WEIGHT * (1 + np.count_nonzero(walk.fit.weights != 0))
+            converged.append(walk.advance(strength, min(tolerance, closer)))
             weights = walk.fit.weights[1:-1]
-            kept.append(np.flatnonzero(weights != 0))
+            kept.append(np.flatnonzero(weights != 0).astype(np.int32))
             values.append(weights[kept[-1]] * walk.unit)
             intercepts.append((walk.fit.weights[0] + walk.fit.weights[-1]) * walk.unit + walk.centre)
         starts = np.cumsum([0, *map(len, kept)])
-        shape = (len(self._penalised) - 2, len(strengths))
+        starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
+        shape = (len(self.penalised) - 2, len(strengths))
         matrix = sparse.csc_array((np.concatenate(values), np.concatenate(kept), starts), shape=shape)
         return Path(matrix, np.array(intercepts), np.array(converged), walk.entries_swept)
 
@@ -88,22 +93,20 @@ class _Walk:
     """One outcome's progress down the path. It starts from the fit of the unpenalised columns alone."""
 
     def __init__(self, solver: Solver, outcome: Floats) -> None:
-        self._logistic, self._mix = solver._logistic, solver._mix
+        self._logistic, self._mix = solver.logistic, solver.mix
         # A numeric outcome is brought to mean zero and unit spread, so that rounding is the same at any scale.
-        self.centre = 0.0 if solver._logistic or solver._penalize_intercept else float(outcome.mean())
-        self.unit = 1.0 if solver._logistic else float(outcome.std()) or 1.0
+        self.centre = 0.0 if solver.logistic or solver.penalize_intercept else float(outcome.mean())
+        self.unit = 1.0 if solver.logistic else float(outcome.std()) or 1.0
         outcome = (outcome - self.centre) / self.unit
-        self._problem = Problem(solver._columns, solver._lengths, solver._block_by_row, outcome, solver._logistic)
-        self.fit, self._quadratic = _allocate(solver._columns, solver._penalised, len(outcome), solver._block)
-        if solver._logistic:
-            scaled = solver._columns._replace(values=np.empty_like(solver._columns.values))
+        self._problem = Problem(solver.columns, solver.lengths, solver.block_by_row, outcome, solver.logistic)
+        self.fit, self._quadratic = _allocate(solver.columns, solver.penalised, len(outcome), solver.block)
+        if solver.logistic:
+            scaled = solver.columns._replace(values=np.empty_like(solver.columns.values))
             self._quadratic = self._quadratic._replace(columns=scaled)
         _, self.entries_swept = solve(self._problem, self.fit, self._quadratic, PROHIBITIVE, 0.0, 0.0, EXACT)
-        starts, indices, values = solver._columns
-        transposed = sparse.csr_array((values, indices.view(np.int32), starts), shape=(len(starts) - 1, len(outcome)))
-        self.fit.slopes[:] = np.abs(transposed @ self.fit.errors)
+        find_slopes(solver.columns, self.fit.errors, self.fit.slopes)
         self.fit.travelled_at_slope[:] = self.fit.travelled[0]
-        self.strongest = float((self.fit.slopes * solver._penalised).max()) * self.unit
+        self.strongest = float((self.fit.slopes * solver.penalised).max()) * self.unit
         self._visited = [self.strongest / self._mix] if self._mix and self.strongest else []
 
     def stages_before(self, strength: float) -> Iterator[float]:
@@ -116,7 +119,7 @@ class _Walk:
     def advance(self, strength: float, tolerance: float) -> bool:
         l1, l2 = strength * self._mix / self.unit, strength * (1 - self._mix)
         reach = self._reach(strength)
-        converged, work = solve(self._problem, self.fit, self._quadratic, l1, l2, reach, float(tolerance))
+        converged, work = solve(self._problem, self.fit, self._quadratic, l1, l2, reach, tolerance)
         self.entries_swept += work
         if strength > 0 and (not self._visited or strength < self._visited[-1]):
             self._visited.append(strength)

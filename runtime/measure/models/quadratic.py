@@ -2,7 +2,8 @@
 
 Coordinate descent, with two additions. The leading unpenalised columns, the *block*, are projected out of all others
 without making them dense, which generalises centring. And each sweep ends with a minimisation over the last few steps,
-as in conjugate gradients, which keeps correlated columns from making the descent crawl.
+which keeps correlated columns from making the descent crawl. Where the penalty has no kink, the slope takes the place
+of the sweep, and this becomes the method of conjugate gradients.
 
 A *residual* here has one entry per row, followed by its coordinates in an orthonormal basis of the block.
 """
@@ -17,6 +18,8 @@ from ...kernels import kernel
 Floats = NDArray[np.float64]
 
 MAX_SWEEPS = 2000
+# Scaling slopes by their columns' full curvature helps a tall ridge, but hinders a wide one.
+DAMPING = 0.1
 # A column whose squared length shrinks to this share, once others are projected out, is collinear with them.
 COLLINEAR = 1e-11
 
@@ -53,13 +56,6 @@ def dot(left: Floats, right: Floats) -> float:
     for index in range(len(left)):
         total += left[index] * right[index]
     return total
-
-
-@inner_kernel
-def combine(target: Floats, base: Floats, multiple: float, step: Floats) -> None:
-    """target = base + multiple × step"""
-    for index in range(len(target)):
-        target[index] = base[index] + multiple * step[index]
 
 
 @inner_kernel
@@ -139,6 +135,21 @@ def _sweep(
             fall += step * (slope - 0.5 * curvature * step)
             fall += penalty_of(old, own_l1, own_l2) - penalty_of(new, own_l1, own_l2)
     return fall
+
+
+@inner_kernel
+def _propose_slope(problem: Quadratic, working: NDArray[np.int64], weights: Floats, l2: float, latest: int) -> None:
+    """Make the scaled slope the latest step, without taking it."""
+    residual, step = problem.residual, problem.residual_steps[latest]
+    in_block = residual[len(residual) - problem.loadings.shape[1] :]
+    copy(step, 0.0, residual)
+    for place in range(len(working)):
+        column = working[place]
+        curvature, own_l2 = problem.curvature[column], l2 * problem.penalised[column]
+        slope = column_dot(problem.columns, column, residual) - dot(problem.loadings[column], in_block)
+        change = (slope - own_l2 * weights[column]) / (own_l2 + DAMPING * curvature) if curvature > 0 else 0.0
+        problem.weight_steps[latest, place] = change
+        _shift(problem.columns, problem.loadings, column, -change, step)
 
 
 @inner_kernel
@@ -235,15 +246,25 @@ def descend(
     After a long step it stops early, since the working set and the quadratic are about to change.
     """
     remembered = len(problem.factor) - 1
+    has_kinks = False
+    for column in working:
+        has_kinks = has_kinks or l1 * problem.penalised[column] > 0
     total = previous = 0.0
     for sweep in range(MAX_SWEEPS):
         latest = sweep % remembered
-        step = problem.residual_steps[latest]
-        copy(step, -1.0, problem.residual)
-        fall = _sweep(problem, working, weights, l1, l2, problem.weight_steps[latest])
-        add(step, 1.0, problem.residual)
-        if sweep > 0 and fall > 1e-15 * objective:
+        weight_step, step = problem.weight_steps[latest, : len(working)], problem.residual_steps[latest]
+        if has_kinks:
+            copy(step, -1.0, problem.residual)
+            fall = _sweep(problem, working, weights, l1, l2, weight_step)
+            add(step, 1.0, problem.residual)
+        else:
+            fall = 0.0
+            _propose_slope(problem, working, weights, l2, latest)
+        if not has_kinks or (sweep > 0 and fall > 1e-15 * objective):
             _best_combination(problem, working, weights, l1, l2, min(sweep + 1, remembered))
+            if not has_kinks:
+                copy(step, 0.0, step)
+                copy(weight_step, 0.0, weight_step)
             fall += _leap(problem, working, weights, l1, l2, latest)
         total += fall
         # The more sweeps it has taken, the slower the descent, and the more remains beyond the last one.
