@@ -72,9 +72,13 @@ def table_as_dictionary(node: AsDictionary, run: Run) -> Outcome:
         table = table.take(teaching)
     weights = table.column(node.weight.name) if node.weight else pl.ones(table.height, eager=True)
     keys = as_texts(table.column(node.key.name)) if node.key else pl.repeat(UNNAMED_KEY, table.height, eager=True)
-    dictionary = from_columns(as_texts(table.column(node.term.name)), keys, weights)
     stems = {features.tokenizer.stem for source in lineage(node) for features in source.find(Features)}
     stemmed_by = stems.pop() if len(stems) == 1 else None
+    terms = as_texts(table.column(node.term.name))
+    if stemmed_by == "porter":
+        # Its stem of "fed's" is "fed'", which as an entry would be read as "fed".
+        terms = terms.str.replace_all(r"'( |$)", "'s$1")
+    dictionary = from_columns(terms, keys, weights)
     # A model that kept no term still gives a score, of zero.
     return _described(replace(dictionary, keys=dictionary.keys if node.key else (UNNAMED_KEY,), stemmed_by=stemmed_by))
 

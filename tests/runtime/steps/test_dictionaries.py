@@ -79,11 +79,11 @@ def test_a_prefix_goes_on_every_new_column(tmp_path):
 def test_learned_stems_are_not_stemmed_again(tmp_path):
     study = """
     words <- tokenizer(stem = "porter")
-    texts <- corpus(tibble(text = c("increases increased", "falls"), up = c(TRUE, FALSE)))
+    texts <- corpus(tibble(text = c("increases increased, the Fed's", "Fed falls"), up = c(TRUE, FALSE)))
     learned <- keyness(texts, counts(words), up) |> as_dictionary(weight = n_target)
     hits <- score(texts, learned, words, unit = "count")
     """
-    assert run(study, tmp_path).frame("hits")["score"].to_list() == [4, 0]
+    assert run(study, tmp_path).frame("hits")["score"].to_list() == [6, 0]
 
 
 def test_a_table_as_a_dictionary_leaves_out_held_out_rows(tmp_path):
