@@ -13,6 +13,7 @@ from ...dsl.values import Member, as_character
 from ...dsl.verbs import models as verbs
 from ..data.expressions.evaluate import evaluate
 from ..data.expressions.types import as_texts
+from ..data.splitting import Hashes
 from ..data.table import HIDDEN, ROW_ID, Table, first_appearance
 from ..engine.functions import runs, tidies
 from ..engine.run import Run
@@ -22,7 +23,7 @@ from ..measure.models.audit import PROXY, explained
 from ..measure.models.design import Predictors, Rows, finite
 from ..measure.models.exhibits import exhibits_of, presence
 from ..measure.models.fitting import Task, train
-from ..measure.models.folds import Fold, Hashes, share_met_before
+from ..measure.models.folds import Fold, share_met_before
 from ..measure.models.learners import Learner
 from ..measure.models.model import NEW_ROW, NO_FOLD, Model, Scorer, best_guess, folds_by_id, score_rows
 from ..measure.models.outcomes import Target, blank_as_missing, code_outcome
@@ -212,8 +213,7 @@ def _text_hashes(table: Table) -> Hashes:
 def _folds(node: verbs.Model, training: Table, texts: Hashes, target: Target, run: Run) -> list[Fold]:
     tuning = node.tuning
     group, time = tuple(column.name for column in tuning.group or ()), tuning.time.name if tuning.time else None
-    salt = int(run.random("folds").integers(2**63))
-    return make_folds(training, texts, target, Folding(tuning.folds, tuning.assign, group, time, salt))
+    return make_folds(training, texts, target, Folding(tuning.folds, tuning.assign, group, time, run.seed))
 
 
 def _figures(node: verbs.Model, fitted: Model) -> Iterator[Figure]:

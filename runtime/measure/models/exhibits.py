@@ -1,6 +1,5 @@
 """What a model learned and where it fails, as small tables. They show training rows only."""
 
-import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import sparse
 from ...outcome import Exhibit
 from ...represent.counts import Counts
 from .design import Rows
+from .excerpts import excerpt
 from .model import Model
 
 # The ids and texts of some of the table's rows.
@@ -18,7 +18,6 @@ Documents = Callable[[Rows], tuple[pl.Series, pl.Series]]
 _LEADING_TERMS = 30
 _EXAMPLES = 5
 _WORST_ERRORS = 20
-_EXCERPT = 240
 
 
 def exhibits_of(model: Model, counts: Sequence[Counts], documents: Documents) -> list[Exhibit]:
@@ -66,7 +65,7 @@ def _term_examples(model: Model, terms: pl.DataFrame, counts: Sequence[Counts], 
         terms["term"].gather(np.repeat(np.arange(len(chosen)), list(map(len, chosen)))),
     )
     ids, whole = documents(rows)
-    excerpts = [_excerpt(text, word) for text, word in zip(whole, words, strict=True)]
+    excerpts = [excerpt(text, word) for text, word in zip(whole, words, strict=True)]
     columns = {"term": words, "doc_id": ids, "outcome": model.predictions.truth.gather(rows), "text": excerpts}
     return Exhibit.of("term_examples", pl.DataFrame(columns))
 
@@ -82,18 +81,4 @@ def _worst_errors(model: Model, documents: Documents) -> Exhibit:
     rows = model.rows[worst[misses[worst] > 0]]
     ids, whole = documents(rows)
     columns = {"doc_id": ids, "truth": predictions.truth.gather(rows), "prediction": predictions.predicted.gather(rows)}
-    return Exhibit.of(
-        "worst_errors", pl.DataFrame(columns | {"text": pl.Series(map(_excerpt, whole), dtype=pl.String)})
-    )
-
-
-def _excerpt(text: str | None, term: str = "") -> str:
-    """The part of a long text around the term, or else its start."""
-    text, start = text or "", 0
-    if term and len(text) > _EXCERPT:
-        # A term may be made of stems, whose last letter the word may lack: "polici".
-        stems = (re.escape(word[:-1] if word.endswith("i") and len(word) > 3 else word) for word in term.split())
-        pattern = r"\b" + r"\w*\W+".join(stems)
-        found = re.search(pattern + r"\b", text, re.IGNORECASE) or re.search(pattern, text, re.IGNORECASE)
-        start = max(0, found.start() - _EXCERPT // 2) if found else 0
-    return "…" * (start > 0) + " ".join(text[start : start + _EXCERPT].split()) + "…" * (start + _EXCERPT < len(text))
+    return Exhibit.of("worst_errors", pl.DataFrame(columns | {"text": pl.Series(map(excerpt, whole), dtype=pl.String)}))

@@ -37,6 +37,10 @@ class Task:
     def link(self) -> Link:
         return self.learner.link(len(self.classes))
 
+    def class_sizes(self, among: Rows | slice) -> dict[str, int]:
+        outcome = self.outcome[among]
+        return {name: int(np.count_nonzero(outcome == code)) for code, name in enumerate(self.classes)}
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -131,10 +135,7 @@ def _candidates(learner: Learner, trainer: Trainer) -> Floats:
 
 def _check_folds(task: Task, folds: Sequence[Fold]) -> None:
     for fold in folds:
-        counts = (
-            np.bincount(task.outcome[fold.learns].astype(np.int64), minlength=len(task.classes)) if task.classes else []
-        )
-        absent = [name for name, count in zip(task.classes, counts, strict=True) if not count]
+        absent = [name for name, count in task.class_sizes(fold.learns).items() if not count]
         if absent or not len(fold.learns):
             raise DataError(
                 f"a fold of the cross-validation has no row {'of one class ' if absent else ''}to learn from",

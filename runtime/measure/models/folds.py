@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import DataError
 from .design import Rows
-
-Hashes = NDArray[np.uint64]
+from .quadratic import Floats
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Fold:
     predicts: Rows
 
 
-def hashed_folds(count: int, ties: Sequence[Rows], hashes: Hashes, classes: Rows | None) -> list[Fold]:
+def hashed_folds(count: int, ties: Sequence[Rows], hashes: Floats, classes: Rows | None) -> list[Fold]:
     """Deal groups of rows out in the order of their hashes, class by class and the largest first.
 
     Each of `ties` numbers the rows from 0, and no fold learns from a row that shares a number with one it predicts.
@@ -99,7 +99,7 @@ def _unite(first: Rows, second: Rows) -> Rows:
         labels = reached[reached]
 
 
-def _least(values: NDArray[np.integer], groups: Rows) -> NDArray[np.integer]:
+def _least(values: NDArray[Any], groups: Rows) -> NDArray[Any]:
     least = np.full(groups.max() + 1, values.max())
     np.minimum.at(least, groups, values)
     return least

@@ -60,7 +60,7 @@ class Trainer:
         if self._learner.mix == 0:
             # A ridge halves the weight of a lone column when it equals the column's squared length.
             squares = self._data.penalised_lengths() ** 2
-            return np.geomspace(100 * squares.max(), 1e-3 * squares.mean(), PATH_LENGTH) / rows
+            return np.geomspace(100 * float(squares.max()) / rows, 1e-3 * float(squares.mean()) / rows, PATH_LENGTH)
         # Rounding may be all that the columns leave for the text to explain.
         floor = 1e-9 * self._data.penalised_lengths().max() * max(target.std() for target in self._targets)
         top = max(floor, *(self._data.strongest(target) for target in self._targets)) / rows

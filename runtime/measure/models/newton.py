@@ -166,7 +166,7 @@ def _prepare_column(problem: Problem, scales: Floats, quadratic: Quadratic, colu
     loadings[0] = with_intercept
     if len(loadings) > 1:
         for entry in range(columns.starts[column], columns.starts[column + 1]):
-            row = np.int64(columns.rows[entry])
+            row = int(columns.rows[entry])
             add_column(by_row, row, scaled[entry] * scales[row], loadings)
     curvature = squared_length
     for other in range(min(column, len(loadings))):
@@ -244,16 +244,16 @@ def solve(
     for _ in range(MAX_NEWTON_STEPS):
         size, promised = _choose_working_set(problem, fit, penalised, quadratic.loadings.shape[1], l1)
         working = fit.working[:size]
-        objective, entries = fit.loss[0] + 1e-14 * len(fit.errors), 0
+        objective, entries = fit.loss[0] + 1e-14 * len(fit.errors), 0.0
         for column in working:
             objective += penalised[column] * penalty_of(fit.weights[column], l1, l2)
-            entries += np.int64(starts[column + 1] - starts[column])
+            entries += starts[column + 1] - starts[column]
         if settled and promised <= 0.01 * tolerance * objective:
             return True, work
         _build_quadratic(problem, fit, quadratic, size)
         copy(fit.trial_weights, 1.0, fit.weights)
         sweeps, settled = descend(quadratic, working, fit.trial_weights, l1, l2, objective, tolerance)
-        work += sweeps * entries
+        work += sweeps * int(entries)
         _finish_step(fit, quadratic)
         share = 1.0
         while True:

@@ -121,7 +121,7 @@ class _Walk:
         reach = self._reach(strength)
         converged, work = solve(self._problem, self.fit, self._quadratic, l1, l2, reach, tolerance)
         self.entries_swept += work
-        if strength > 0 and (not self._visited or strength < self._visited[-1]):
+        if strength > 0 and (not self._visited or strength < self._visited[-1] * (1 - 1e-9)):
             self._visited.append(strength)
         return converged
 

@@ -18,8 +18,6 @@ from ...kernels import kernel
 Floats = NDArray[np.float64]
 
 MAX_SWEEPS = 2000
-# Scaling slopes by their columns' full curvature helps a tall ridge, but hinders a wide one.
-DAMPING = 0.1
 # A column whose squared length shrinks to this share, once others are projected out, is collinear with them.
 COLLINEAR = 1e-11
 
@@ -143,11 +141,13 @@ def _propose_slope(problem: Quadratic, working: NDArray[np.int64], weights: Floa
     residual, step = problem.residual, problem.residual_steps[latest]
     in_block = residual[len(residual) - problem.loadings.shape[1] :]
     copy(step, 0.0, residual)
+    # Scaling by curvature helps a tall ridge, but leads a wide one into directions that only the penalty sees.
+    damping = 1.0 if len(working) < len(residual) else 1e-3
     for place in range(len(working)):
         column = working[place]
         curvature, own_l2 = problem.curvature[column], l2 * problem.penalised[column]
         slope = column_dot(problem.columns, column, residual) - dot(problem.loadings[column], in_block)
-        change = (slope - own_l2 * weights[column]) / (own_l2 + DAMPING * curvature) if curvature > 0 else 0.0
+        change = (slope - own_l2 * weights[column]) / (own_l2 + damping * curvature) if curvature > 0 else 0.0
         problem.weight_steps[latest, place] = change
         _shift(problem.columns, problem.loadings, column, -change, step)
 

@@ -26,8 +26,7 @@ def on_the_fit(task: Task, training: Training) -> Iterator[Note]:
         yield _on_the_end_of_the_path(task, training)
     if task.learner.method in ("penalised", "unpenalised"):
         yield from _on_free_features(task, training)
-    counts = np.bincount(task.outcome.astype(np.int64)) if task.classes else []
-    if rare := [name for name, count in zip(task.classes, counts, strict=True) if count < len(training.by_fold)]:
+    if rare := [name for name, count in task.class_sizes(slice(None)).items() if count < len(training.by_fold)]:
         yield Note(f"Classes with fewer training rows than there are folds: {listing(rare)}.", warning=True)
 
 

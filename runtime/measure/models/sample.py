@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from ...data.expressions.types import as_dates
+from ...data.splitting import Hashes, chances
 from ...data.table import HOLDOUT_GROUP, Table, first_appearance
 from ...errors import DataError
 from .design import Rows
-from .folds import Fold, Hashes, forward_folds, hashed_folds, sklearn_folds
+from .folds import Fold, forward_folds, hashed_folds, sklearn_folds
 from .outcomes import Target
 from .texts import EMPTY_TEXT
 
@@ -21,7 +22,7 @@ class Folding:
     assign: str
     group: tuple[str, ...]
     time: str | None
-    salt: int
+    seed: int
 
 
 def text_ties(hashes: Hashes) -> Rows:
@@ -47,20 +48,12 @@ def make_folds(training: Table, texts: Hashes, target: Target, folding: Folding)
     ties += [training.documents(), _ties(fingerprints), text_ties(texts)]
     # A row's id would tell how many held-out rows come before it.
     keys = fingerprints.fill_null(pl.Series(np.arange(training.height, dtype=np.uint64))).to_numpy()
-    return hashed_folds(folding.count, ties, _scramble(keys, folding.salt), target.codes)
+    return hashed_folds(folding.count, ties, chances(keys, folding.seed, "folds"), target.codes)
 
 
 def _ties(keys: pl.Series) -> Rows:
     alone = pl.Series("alone", np.where(keys.is_null().to_numpy(), np.arange(len(keys)), -1))
     return first_appearance(pl.DataFrame([keys, alone]))
-
-
-def _scramble(keys: Hashes, salt: int) -> Hashes:
-    """SplitMix64's finaliser, so that each seed orders the keys anew."""
-    mixed = keys + np.uint64(salt)
-    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(multiplier)
-    return mixed ^ (mixed >> np.uint64(31))
 
 
 def _ranks_in_time(times: pl.Series) -> Rows:
@@ -70,4 +63,4 @@ def _ranks_in_time(times: pl.Series) -> Rows:
     if times.has_nulls():
         hint = f"drop those rows first, with `filter(!is.na({times.name}))`"
         raise DataError(f"`{times.name}` is missing in some training rows", hint, f"in {times.null_count():,} of them")
-    return times.to_physical().rank("dense").cast(pl.Int64).to_numpy() - 1
+    return (times.to_physical().rank("dense").cast(pl.Int64) - 1).to_numpy()

@@ -33,4 +33,4 @@ def count_spelled_out(piece: pl.DataFrame) -> int:
 
 def _as_whole_words(label: str) -> str:
     # The class 2 is not spelled out by 2.5, nor by 1,2.
-    return rf"(?i)(?:^|[^\pL\pN.,]|\PN[.,]){pl.escape_regex(label)}(?:$|[^\pL\pN.,]|[.,](?:$|\PN))"
+    return rf"(?:^|[^\pL\pN.,]|\PN[.,])(?i:{pl.escape_regex(label)})(?:$|[^\pL\pN.,]|[.,](?:$|\PN))"

@@ -16,6 +16,8 @@ from sklearn.svm import LinearSVC
 from support import command, data_error, run
 from textspec.runtime.measure.models.path import Solver
 
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
 WORDS = np.array(["".join(letters) for letters in itertools.product("bdfgklmnpr", "aeiou", "stxz", "ao")])
 ADS = 'ads <- corpus("ads.csv")\nwords <- tfidf(tokenizer("sklearn"), min_docs = 2)\n'
 AS_SKLEARN = 'tuning = cv(folds = 3, assign = "sklearn")'
@@ -377,3 +379,32 @@ def test_the_default_model_does_not_import_scikit_learn(tmp_path, ads):
     assert done.returncode == 0
     assert "models.fitting" in done.stderr
     assert "sklearn" not in done.stderr
+
+
+def test_an_outcome_that_the_columns_decide_leaves_nothing_to_the_text(tmp_path, ads):
+    ran = run(f"{ADS}m <- model(I(3 * beds + 1e9) ~ words + beds, ads)\nterms <- tidy(m)", tmp_path)
+    assert weights_of(ran) == pytest.approx({"beds": 3})
+    assert "converged" not in ran.notes("m")
+
+
+def test_dates_logicals_and_a_lone_level_as_predictors(tmp_path, ads):
+    study = """ads <- read("ads.csv") |> mutate(day = as.Date("2020-01-01") + year, big = beds > 1, city = "one")
+    m <- model(rent ~ day + big + city, ads)\nterms <- tidy(m)
+    alone <- model(rent ~ city, ads)"""
+    ran, expected = run(study, tmp_path), smf.ols("rent ~ I(beds > 1) + year", ads).fit().params
+    assert weights_of(ran) == pytest.approx({"bigTRUE": expected.iloc[1], "day": expected["year"]})
+    assert ran.figure("alone", "intercept") == pytest.approx(ads.rent.mean())
+
+
+def test_predictions_have_the_outcomes_type_even_with_no_row(tmp_path, ads):
+    study = f"""{ADS}a <- model(beds > 1 ~ words + year, ads)\nb <- model(factor(tier) ~ words, ads)
+    none <- ads |> filter(beds > 9) |> predict(a) |> predict(b, "tier_")
+    unknown <- ads |> mutate(year = NA) |> predict(a)
+    right <- ads |> predict(b) |> summarise(share = mean(.pred == tier))"""
+    ran = run(study, tmp_path)
+    none = ran.frame("none")
+    assert (none.height, str(none[".pred"].dtype)) == (0, "Boolean")
+    assert none.columns[-7:] == [".pred", ".pred_FALSE", ".pred_TRUE", "tier_", "tier__1", "tier__2", "tier__10"]
+    assert ran.frame("unknown")[".pred"].null_count() == 180
+    predictions = ran.value("b").predictions
+    assert ran.figure("right", "share") == pytest.approx((predictions.predicted == predictions.truth).mean())

@@ -10,7 +10,7 @@ from textspec.runtime.measure.models.folds import _unite, forward_folds, hashed_
 
 
 def hashes(rows, seed=0):
-    return np.random.default_rng(seed).integers(0, 2**64, rows, dtype=np.uint64)
+    return np.random.default_rng(seed).random(rows)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -9,7 +9,7 @@ from sklearn.linear_model import ElasticNet, LogisticRegression
 from textspec.runtime.measure.models import path as path_module
 from textspec.runtime.measure.models.path import CLOSE, EXACT, Solver
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "error::RuntimeWarning")
 
 
 def wordlike(random, rows, features):
@@ -153,3 +153,33 @@ def test_a_path_takes_a_few_sweeps_per_penalty():
     solver = Solver(matrix, 0, False, 1.0)
     path = solver.path(outcome, solver.strongest(outcome) * np.geomspace(1, 1e-4, 100))
     assert path.entries_swept < 300 * matrix.nnz
+
+
+def test_a_weak_ridge_on_more_features_than_rows_takes_few_sweeps():
+    random = np.random.default_rng(7)
+    dense = wordlike(random, 60, 600)
+    outcome, matrix = outcome_of(random, dense, False), sparse.csc_array(dense)
+    path = Solver(matrix, 0, False, 0.0).path(outcome, [1e-3], EXACT)
+    centred = dense - dense.mean(axis=0)
+    expected = centred.T @ np.linalg.solve(centred @ centred.T + 1e-3 * np.eye(60), outcome - outcome.mean())
+    assert path.weights.toarray()[:, 0] == pytest.approx(expected, abs=1e-4)
+    assert path.entries_swept < 400 * matrix.nnz
+
+
+def test_hundreds_of_fixed_effects_are_least_squares():
+    random = np.random.default_rng(8)
+    firms = np.arange(2000) % 300
+    regions = (firms // 10 + random.integers(0, 3, 2000)) % 30
+    dense = np.column_stack([np.eye(300)[firms][:, 1:], np.eye(30)[regions][:, 1:], firms + random.normal(size=2000)])
+    outcome = random.normal(size=300)[firms] + random.normal(size=2000)
+    expected = np.linalg.lstsq(sm.add_constant(dense), outcome)[0]
+    assert fit(dense, outcome, 0.0, free=dense.shape[1])[0] == pytest.approx(expected[1:], abs=1e-4)
+
+
+def test_penalties_that_differ_only_by_rounding():
+    random = np.random.default_rng(9)
+    dense = wordlike(random, 80, 20)
+    outcome = outcome_of(random, dense, True)
+    path = Solver(sparse.csc_array(dense), 0, True, 0.0).path(outcome, [1e3, np.nextafter(1e3, 0), 1.0])
+    oracle = LogisticRegression(tol=1e-10).fit(dense, outcome)
+    assert path.weights.toarray()[:, 2] == pytest.approx(oracle.coef_[0], abs=1e-3)
