@@ -55,13 +55,10 @@ def _represent_text(dumper: Any, text: str) -> Any:
     return dumper.represent_scalar("tag:yaml.org,2002:str", str(text), style=style)
 
 
-for _kind, _represent in {
-    list: _represent_list,
-    Line: _represent_list,
-    str: _represent_text,
-    Block: _represent_text,
-}.items():
-    _Dumper.add_representer(_kind, _represent)  # type: ignore[arg-type]
+_Dumper.add_representer(list, _represent_list)
+_Dumper.add_representer(Line, _represent_list)
+_Dumper.add_representer(str, _represent_text)
+_Dumper.add_representer(Block, _represent_text)
 
 
 def dump(fields: Mapping[str, Any]) -> str:

@@ -121,6 +121,10 @@ class _Meanings(Writer):
             deciders = self._deciders(table, {name for expr in holdout.find(Expr) for name in expr.columns()})
         else:
             deciders = [self.of(table)]
+        way = way_to(holdout)
+        if not holdout.find(Expr) and not any(node.verb == "corpus" for node in way):
+            # A row with no text is known by its file's name and its place there.
+            deciders.append(sorted(str(path) for node in way for path in node.files()))
         return sha256_of([rule, None if given["condition"] else seed, deciders])[:_SHORT_HASH]
 
     def _deciders(self, table: TableNode, columns: set[str]) -> list[Any]:

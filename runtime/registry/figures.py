@@ -1,7 +1,7 @@
 """A run's figures as the ledger keeps them, and whether two runs agree."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, TypedDict
 
 from ...dsl.plan import Plan
@@ -24,24 +24,27 @@ Row = list[str | int | float | None]
 class Figures(TypedDict):
     """`rows` are [cell, sample, group, metric, value, low, high, n]. `sums` are [first cell, rows, hash, sum]."""
 
+    metrics: list[str]
     rows: list[Row]
     sums: list[Row]
 
 
-def figures_of(results: Sequence[StepResult]) -> Figures:
-    """Of one step. The primary cell's come first."""
-    in_order = sorted(results, key=lambda result: (bool(result.cell.choices), label_of(result.cell)))
-    rows: list[Row] = [
-        Line([label, *map(_tidy, figure_row(figure))])
-        for result, label in ((result, label_of(result.cell)) for result in in_order)
-        for figure in result.figures
-    ]
+def figures_of(results: Sequence[StepResult], metrics: Collection[str] | None = None) -> Figures:
+    """Of one step: of these metrics, or of all. The primary cell's come first, and in it those of no group."""
+    rows: list[Row] = []
+    for result in sorted(results, key=lambda result: (bool(result.cell.choices), label_of(result.cell))):
+        kept = (figure_row(figure) for figure in result.figures if metrics is None or figure.metric in metrics)
+        label = label_of(result.cell)
+        rows += (Line([label, *map(_tidy, row)]) for row in sorted(kept, key=lambda row: (row[1], row[0], row[2])))
     rest = rows[_MOST_ROWS:]
     size = max(_SMALLEST_BLOCK, math.ceil(len(rest) / _MOST_BLOCKS))
-    return Figures(rows=rows[:_MOST_ROWS], sums=[_summed(rest[i : i + size]) for i in range(0, len(rest), size)])
+    sums = [_summed(rest[i : i + size]) for i in range(0, len(rest), size)]
+    return Figures(metrics=sorted({str(row[3]) for row in rows}), rows=rows[:_MOST_ROWS], sums=sums)
 
 
-def disagreements(logged: Figures, found: Figures) -> Iterator[str]:
+def disagreements(logged: Figures, results: Sequence[StepResult]) -> Iterator[str]:
+    """A metric that a later release adds is none."""
+    found = figures_of(results, set(logged["metrics"]))
     if [row[:_KEYS] for row in logged["rows"]] != [row[:_KEYS] for row in found["rows"]]:
         yield "has other figures than those logged"
         return

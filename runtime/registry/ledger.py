@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from .documents import FORMAT, Damaged, Document, dump, read_text, sha256_of_text
+from .exposure import Exposure
 from .git import commit_of
 from .lock import versions
 
@@ -99,6 +100,8 @@ class Ledger:
             try:
                 if not entry.is_whole():
                     raise Damaged(f"the ledger entry `{name}` was edited")
+                entry.field("after", dict[str, str])
+                entry.field("seals" if entry.registers else "showed", list[Exposure])
             except Damaged as damage:
                 edited.add(name)
                 yield damage.cause

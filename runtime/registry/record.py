@@ -78,13 +78,7 @@ class Record:
         """The entry decides. If a kill comes between it and the lock, the next command puts the lock in place."""
         number = 1 + max(map(_number_of, self.registrations), default=0)
         staged = self.ledger.stage(_STAGED_LOCK, lock.text)
-        try:
-            self.ledger.append(
-                event, {"number": number, "lock_sha256": lock.sha256, **fields, "lock": Block(lock.text)}
-            )
-        except OSError:
-            staged.unlink()
-            raise
+        self.ledger.append(event, {"number": number, "lock_sha256": lock.sha256, **fields, "lock": Block(lock.text)})
         settle(staged, self.lock_path)
 
     def restore_lock(self, lock: Lock) -> None:

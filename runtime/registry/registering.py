@@ -1,7 +1,7 @@
 """`register` and `amend`."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from ...dsl.diagnostics import Span, mistake
@@ -113,6 +113,8 @@ def _enter(present: Present, event: str, lock: Lock, fields: dict[str, Any]) -> 
 def _disclosures(present: Present, lock: Lock, looks: list[str], damage: list[str]) -> Iterator[str]:
     if pending := [path for path, digest in lock.data.items() if digest == PENDING]:
         yield f"Pending: {codes(pending)}. When the data arrive, run `textspec register` again to pin them."
+    if absolute := [path for path in lock.data if PurePosixPath(path).root or PureWindowsPath(path).root]:
+        yield f"No other machine will find {codes(absolute)}. Write a relative path, and give its folder as `--data`."
     if looks:
         heading = f"The registration discloses {counted(len(looks), 'earlier look')} at what the plan seals:"
         yield listed(heading, looks, len(looks))

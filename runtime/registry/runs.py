@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...dsl.written import sha256_of
-from ..engine.findings import Findings
+from ..engine.findings import Findings, StepResult
 from ..engine.run import Run
 from ..errors import DataError, RunError
 from ..report.prose.words import code
@@ -33,8 +33,9 @@ class Logbook:
 
     def log(self, findings: Findings) -> Standing:
         """Raises RunError if the run may not be shown, because it cannot be logged."""
-        results = {name: figures_of(results) for name, results in findings.by_step().items()}
-        standing = self._append(self._shown, {name: found for name, found in results.items() if found["rows"]})
+        by_step = findings.by_step()
+        shown = {name: results for name, results in by_step.items() if any(result.figures for result in results)}
+        standing = self._append(self._shown, shown)
         if self._breaks_registered_seal:
             return standing.worried(
                 f"This run is a look at what is registered: it shows {self._breaks_registered_seal}."
@@ -59,8 +60,10 @@ class Logbook:
             return ""
         return revealed(self._shown, registration.field("seals", list[Exposure]))
 
-    def _append(self, shown: list[Exposure], results: dict[str, Figures], failed: str = "") -> Standing:
+    def _append(self, shown: list[Exposure], by_step: dict[str, list[StepResult]], failed: str = "") -> Standing:
         present, standing, lock = self.present, self.standing, self.present.record.lock
+        results = {name: figures_of(found) for name, found in by_step.items()}
+        digest = sha256_of(results)
         event = "unblind" if standing.unblinded else "run"
         identity = {
             "plan_sha256": present.written.sha256,
@@ -75,10 +78,10 @@ class Logbook:
                 # Most of these were read as the run began.
                 entries = (present.record.ledger.entries.get(n, entry) for n, entry in record.ledger.entries.items())
                 twins = [entry for entry in entries if entry.event == event and _is_twin(entry, identity)]
-                if same := next((entry for entry in twins if _has_results(entry, results)), None):
+                if same := next((entry for entry in twins if _has_results(entry, digest, by_step)), None):
                     remark = f"This run reproduces the ledger entry {code(same.name)}, and adds none."
                     return replace(standing, entry=same.name, reproduces=True, remarks=(*standing.remarks, remark))
-                name = record.ledger.append(event, identity | self._details(results))
+                name = record.ledger.append(event, identity | self._details(digest, results))
         except OSError as error:
             return self._unlogged(error)
         if twins:
@@ -88,14 +91,14 @@ class Logbook:
             )
         return replace(standing, entry=name, remarks=(*standing.remarks, f"Logged as {code(name)}."))
 
-    def _details(self, results: dict[str, Figures]) -> dict[str, Any]:
+    def _details(self, digest: str, results: dict[str, Figures]) -> dict[str, Any]:
         present, exploratory = self.present, self.standing.exploratory
         hashes = step_hashes(present.plan, present.written, present.data, exploratory)
         return {
             "seed": present.plan.study.seed,
             "exploratory": sorted(exploratory),
             "difference": [change.text for change in present.deviations],
-            "results_sha256": sha256_of(results),
+            "results_sha256": digest,
             "results": {name: {"step": hashes[name], **found} for name, found in results.items()},
         }
 
@@ -115,8 +118,8 @@ def _is_twin(entry: Entry, identity: dict[str, Any]) -> bool:
         return False
 
 
-def _has_results(entry: Entry, results: dict[str, Figures]) -> bool:
-    if entry.field("results_sha256", str) == sha256_of(results):
+def _has_results(entry: Entry, digest: str, by_step: dict[str, list[StepResult]]) -> bool:
+    if entry.field("results_sha256", str) == digest:
         return True
     logged = entry.field("results", dict[str, Figures])
-    return logged.keys() == results.keys() and not any(any(disagreements(logged[s], results[s])) for s in results)
+    return logged.keys() == by_step.keys() and not any(any(disagreements(logged[s], by_step[s])) for s in logged)

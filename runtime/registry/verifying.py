@@ -1,23 +1,21 @@
 """`verify`: the study, its lock, its ledger and its data, each against the others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypedDict
 
 from ...dsl.source import Source
 from ..engine.execute import result_in
+from ..engine.findings import StepResult
 from ..engine.preflight import preflight
 from ..engine.run import Run
 from ..engine.site import Site
 from ..errors import DataError
 from ..report.prose.words import code, codes, counted
 from .documents import Damaged
-from .figures import TOLERANCE, Figures, disagreements, figures_of, step_hashes
+from .figures import TOLERANCE, Figures, disagreements, step_hashes
 from .git import ever_committed
 from .ledger import NAME, Entry
 from .lock import versions
@@ -28,7 +26,7 @@ from .standing import Present
 _MOST_PER_STEP = 5
 
 
-class _Logged(Figures, TypedDict):
+class _Logged(Figures):
     step: str
 
 
@@ -62,7 +60,7 @@ def _check_record(record: Record, verdict: Verdict) -> None:
     # No later entry vouches for the newest one, but git may.
     named = {name for entry in ledger.entries.values() for name in (entry.name, *entry.after)}
     gone = sorted(name for name in ever_committed(ledger.folder) - named if NAME.fullmatch(name))
-    start = min(ledger.entries, default="")
+    start = min(ledger.entries, default="").partition("-")[0]
     verdict.mismatches += [
         f"the ledger entry {code(name)} was committed, and then removed" for name in gone if name > start
     ]
@@ -88,7 +86,7 @@ def _recompute(present: Present, site: Site, verdict: Verdict) -> None:
     exploratory = present.added if present.state == "registered" else frozenset()
     hashes = step_hashes(present.plan, present.written, present.data, exploratory)
     runs = {sealed: Run(present.plan, site, sealed, exploratory) for sealed in (False, True)}
-    found: dict[tuple[bool, str], Figures | str] = {}
+    found: dict[tuple[bool, str], list[StepResult] | str] = {}
     whole, partly, steps = 0, 0, 0
     logged_runs = [entry for entry in present.record.ledger.in_order() if not entry.registers and entry.is_whole()]
     for entry in logged_runs:
@@ -98,7 +96,7 @@ def _recompute(present: Present, site: Site, verdict: Verdict) -> None:
         shared = [name for name in shared if not _is_silenced(run, name)]
         for name in shared:
             if (run.sealed, name) not in found:
-                found[run.sealed, name] = _figures(run, name, is_first=not any(s == run.sealed for s, _ in found))
+                found[run.sealed, name] = _results(run, name, is_first=not any(s == run.sealed for s, _ in found))
             verdict.mismatches += _compare(entry, name, results[name], found[run.sealed, name])
         steps += len(shared)
         whole += bool(shared) and len(shared) == len(results)
@@ -119,19 +117,19 @@ def _is_silenced(run: Run, step: str) -> bool:
     return run.sealed and any(run.seal.silences(node) for node in run.plan.steps[step].nodes.values())
 
 
-def _figures(run: Run, name: str, is_first: bool) -> Figures | str:
+def _results(run: Run, name: str, is_first: bool) -> list[StepResult] | str:
     """Or the cause of its failure, which quotes no row."""
     step = run.plan.steps[name]
     try:
         if is_first:
             preflight(run)
         primary, *others = step.nodes
-        return figures_of([result_in(run, step, primary), *run.map(partial(result_in, run, step), others)])
+        return [result_in(run, step, primary), *run.map(partial(result_in, run, step), others)]
     except DataError as error:
         return error.cause
 
 
-def _compare(entry: Entry, step: str, logged: Figures, found: Figures | str) -> Iterator[str]:
+def _compare(entry: Entry, step: str, logged: Figures, found: list[StepResult] | str) -> Iterator[str]:
     phrases = (
         [f"now fails: {found}"]
         if isinstance(found, str)

@@ -16,6 +16,8 @@ from ..report.prose.words import code
 _MOST_WORDS = 200
 _LONGEST_VALUE = 400
 _SHORT_LIST = 8
+# Without quotes, these would read as something else.
+_NO_TEXT = re.compile(r"[-\d.]*|TRUE|FALSE|NULL|NA")
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,8 @@ def _cut(text: str) -> str:
 def _text(tree: Any) -> str:
     """Much as a study would write it."""
     if isinstance(tree, str):
-        return tree if tree and tree.isprintable() and tree == tree.strip() else scalar_text(tree)
+        is_plain = tree.isprintable() and tree == tree.strip() and not _NO_TEXT.fullmatch(tree)
+        return tree if is_plain else scalar_text(tree)
     if isinstance(tree, list):
         return _text(tree[0]) if len(tree) == 1 else f"c({', '.join(map(_text, tree[:_LONGEST_VALUE]))})"
     if not isinstance(tree, dict):
