@@ -115,7 +115,7 @@ def _svm(matrix: sparse.csr_array, codes: NDArray[np.float64], cost: float) -> t
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    warnings.filterwarnings("ignore", category=ConvergenceWarning)
+    warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.svm")
     # The dual solver shuffles with one generator for the whole process, so its results would depend on other threads.
     fitted = LinearSVC(C=cost, dual=False, tol=1e-8).fit(matrix, codes)
     return fitted.coef_, fitted.intercept_, fitted.n_iter_ < fitted.max_iter
