@@ -20,6 +20,12 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "−": "$-$",
+        "–": r"\textendash{}",
+        "…": r"\ldots{}",
+        "²": r"\textsuperscript{2}",
+        "’": "'",
+        "“": r"\textquotedblleft{}",
+        "”": r"\textquotedblright{}",
         "≠": r"$\neq$",
         "ˋ": r"\textasciigrave{}",
     }

@@ -44,6 +44,8 @@ def row_counts(steps: Sequence[Found], is_silent: Callable[[Node], bool]) -> Ite
     ]
     header = ["Step", "Verbs", "Rows", *["Change"] * changes, *["Across the grid"] * varies]
     note = "`results.csv` has the later steps." * (len(lines) > _MOST_ROWS)
+    if any(is_silent(given) for found in steps for node in found.step.own_nodes(PRIMARY) for given in node.inputs):
+        note = f"The held-out rows are not counted, nor are the verbs before `holdout()`. {note}"
     yield Table("rows", "The rows that each step kept", header, rows, note)
 
 

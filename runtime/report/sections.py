@@ -48,6 +48,8 @@ _EXHIBITS: dict[str, Callable[[Found, Exhibit], Iterable[Block]]] = {
     "plot_by_date": plots.plot,
     "plot_categories": lambda found, exhibit: (),
 }
+# Glimpses of a long table, which a step that ends in a short one has no need of.
+_PREVIEWS = ("leading_terms", "first_matches")
 # The verbs whose exhibits show all their figures.
 _SHOWN_BY_EXHIBITS = ("index", "regress", "hypothesis", "audit")
 
@@ -68,11 +70,8 @@ def sections(plan: Plan, steps: Sequence[Found], is_silent: Callable[[Node], boo
 
 
 def _part(found: Found) -> Part:
-    exhibits = [
-        block
-        for exhibit in found.primary.exhibits
-        for block in _EXHIBITS.get(exhibit.kind, plain_table)(found, exhibit)
-    ]
+    shown = [each for each in found.primary.exhibits if each.kind not in _PREVIEWS or not found.exhibit("table")]
+    exhibits = [block for exhibit in shown for block in _EXHIBITS.get(exhibit.kind, plain_table)(found, exhibit)]
     if found.node.verb == "plot" and exhibits:
         return Part(exhibits)
     blocks = [*_notes(found), *_figures(found), *exhibits]

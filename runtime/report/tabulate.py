@@ -78,6 +78,9 @@ def figure_entry(figure: Figure | None) -> Entry:
     if figure is None:
         return Entry("")
     text = p_value(figure.value) if figure.metric == "p" or figure.metric.endswith("_p") else typeset(figure.value)
+    if figure.metric.startswith("cv_") and is_known(figure.value) and 0.001 < figure.value < 100:
+        # Preprocessing is chosen by these, and they differ late.
+        text = f"{figure.value:#.4g}"
     return Entry(text, interval(figure.low, figure.high), is_number=True)
 
 

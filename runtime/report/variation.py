@@ -13,7 +13,7 @@ from ..outcome import Exhibit, Figure
 from .charts.curve import Point, curve
 from .document import Block, Entry, Picture, Table, shortened
 from .found import Found
-from .numbers import headlines
+from .numbers import headlines, leading_sample
 from .prose.words import code, quoted
 from .tabulate import (
     MOST_ROWS,
@@ -29,6 +29,7 @@ from .tabulate import (
 
 _MOST_LISTED_CELLS = 12
 _MOST_AXIS_COLUMNS = 4
+_MOST_FIGURES = 6
 _PRIMARY_IS_BOLD = "The primary cell is in bold."
 
 
@@ -36,12 +37,7 @@ def across_the_grid(found: Found) -> Iterator[Block]:
     """The step's headline figures in each cell. Counts of rows have a table of their own."""
     if len(found.results) < 2:
         return
-    # Some steps report nothing in the primary cell, and a cell that failed reports nothing else.
-    done = [result for result in found.results if result.state == "done"]
-    pooled = [
-        figure for result in (done[0], done[-1]) for figure in result.figures if figure.metric not in ("rows", "p")
-    ]
-    leading = headlines(list({_key(figure): figure for figure in pooled}.values()))
+    leading = _leading(found)
     by_cell = [{_key(figure): figure for figure in result.figures} for result in found.results]
     columns = {_name(found, figure): [cell.get(_key(figure)) for cell in by_cell] for figure in leading}
     if not columns:
@@ -91,6 +87,20 @@ def specification_curve(found: Found, exhibit: Exhibit) -> Iterator[Block]:
         ]
         header = ["Estimate", "95% interval", "Adjusted p", "Verdict"]
         yield _by_cell(found, f"The test of {claim}", cells, header, entries)
+
+
+def _leading(found: Found) -> list[Figure]:
+    # Some steps report nothing in the primary cell, and a cell that failed reports nothing else.
+    done = [result for result in found.results if result.state == "done"]
+    pooled = {_key(figure): figure for result in (done[0], done[-1]) for figure in result.figures}
+    if isinstance(found.node, TableNode):
+        # The first few of many groups or periods would stand for nothing.
+        own = [figure for figure in pooled.values() if figure.metric != "rows"]
+        return own if len(own) <= _MOST_FIGURES else [figure for figure in own if not figure.group][:_MOST_FIGURES]
+    figures = [figure for figure in leading_sample(list(pooled.values())) if figure.metric != "p"]
+    leading = headlines(figures)
+    # An estimate on another scale than the truth's has a correlation, but no R² worth reading.
+    return leading + [f for f in figures if f.metric == "correlation" and not f.group and f not in leading]
 
 
 def _key(figure: Figure) -> object:

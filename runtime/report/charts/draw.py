@@ -49,6 +49,7 @@ _STYLE: dict[Any, Any] = {
     "axes.xmargin": 0.025,
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-5, 9),
+    "lines.solid_capstyle": "butt",
     "grid.color": "#e6e6e6",
     "grid.linewidth": 0.5,
     "xtick.major.width": 0.6,
@@ -115,7 +116,7 @@ def _add(axes: Axes, layer: Layer) -> Any:
         case "segments":
             # One broken line makes a far smaller file than many lines do.
             x, y = _broken(layer.x, layer.x_end), _broken(layer.y, layer.y_end)
-            return axes.plot(x, y, linewidth=layer.size, solid_capstyle="butt", **look)[0]
+            return axes.plot(x, y, linewidth=layer.size, **look)[0]
         case "band":
             return axes.fill_between(layer.x, layer.y, layer.y_end, linewidth=0, **look)
         case "boxes":

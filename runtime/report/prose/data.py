@@ -162,7 +162,7 @@ def _split(node: cleaning.Split, telling: Telling) -> Iterator[str]:
 @say.register
 def _assert(node: cleaning.Assert, telling: Telling) -> Iterator[str]:
     why = f" ({quoted(node.message)})" if node.message else ""
-    yield f"check that {condition(node.condition)} in every row{_within(node.by)}{why}"
+    yield f"check that in every row {condition(node.condition)}{_within(node.by)}{why}"
 
 
 @say.register
