@@ -31,7 +31,7 @@ def condition(expr: Expr) -> str:
             case "between", (value, low, high):
                 return f"{_value(value)} is from {_value(low)} to {_value(high)}"
             case "%in%", (value, Literal(vector=options)) if options.values:
-                return f"{_value(value)} is {series(map(_scalar, options.values), 'or', most=30)}"
+                return f"{_value(value)} is {series(map(_scalar, options.values), 'or', most=100)}"
             case operator, (first, second) if operator in _COMPARISONS:
                 return f"{_value(first)} {_COMPARISONS[operator]} {_value(second)}"
     return f"{code(expr)} holds"
