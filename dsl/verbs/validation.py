@@ -111,6 +111,9 @@ class CodingSample(TableNode):
 
     It keeps every row, and adds `sampled` and `label_prob`, the row's probability of being drawn, which `regress()`
     needs to correct for a machine's errors.
+
+    After `holdout()` it draws `n` training rows, the same in a draft as once the study is registered. Held-out rows
+    are drawn besides, at the same rate in each stratum. From a table of held-out rows alone it draws `n`.
     """
 
     table: TableNode = arg(Instance(TableNode), "The rows to draw from.")
@@ -125,4 +128,5 @@ class CodingSample(TableNode):
         return shape.adding("sampled", "label_prob")
 
     def pools_rows(self) -> Span:
+        # `label_prob` would tell a draft how many rows are held out.
         return self.span_of()

@@ -25,7 +25,7 @@ from ..validate.estimates import Estimate, Estimates
 from ..validate.kinds import Pairs, pair_columns
 from ..validate.pairing import shared_rows
 from ..validate.reliability import measure_reliability
-from ..validate.sampling import draw_sample
+from ..validate.sampling import draw_apart, draw_sample
 
 _MOST_GROUPS = 1_000
 _WORST_COLUMNS = ("sample", "doc_id", "truth", "estimate", "text")
@@ -34,9 +34,10 @@ _WORST_COLUMNS = ("sample", "doc_id", "truth", "estimate", "text")
 @runs(Validate)
 def validate(node: Validate, run: Run) -> Outcome:
     table, resampling = run.table(node.data), Resampling(node.bootstrap, run.seed)
-    pairs_of, clusters = _pair_reader(node, table, run), _clusters(table, node.cluster)
+    columns = [evaluate(given, table) for given in (node.estimate, node.truth) if given]
+    pairs_of, clusters = _pair_reader(node, columns, run), _clusters(table, node.cluster)
     by = [column.name for column in node.by or ()]
-    estimates, notes, confusions, worst = list[Estimate](), list[Note](), [], []
+    estimates, notes, confusions, worst = list[Estimate](), remarks.gap_notes(columns), [], []
     for sample, rows in _samples(table).items():
         pairs, own_clusters = pairs_of(sample, rows), None if clusters is None else clusters[rows]
         if "class" in by and pairs.truth.dtype == pl.String:
@@ -93,7 +94,8 @@ def reliability(node: Reliability, run: Run) -> Outcome:
     )
     left_out = table.height - found[0].n
     note = Note(f"{left_out:,} of {table.height:,} rows have fewer than two codes, and were left out.")
-    return Outcome(None, _figures(replace(row, sample="") for row in found), [note] if left_out else [])
+    notes = remarks.gap_notes(coders) + [note] * bool(left_out)
+    return Outcome(None, _figures(replace(row, sample="") for row in found), notes)
 
 
 @runs(CodingSample)
@@ -102,14 +104,18 @@ def coding_sample(node: CodingSample, run: Run) -> Outcome:
     priorities = np.empty(table.height)
     for sample, rows in _samples(table).items():
         priorities[rows] = run.random("coding_sample", sample).random(len(rows))
-    strata = Groups.of(table, [column.name for column in node.strata or ()])
-    sampled, probability = draw_sample(strata.ids, node.n, priorities)
-    warning = (
-        "`coding_sample()` draws from the rows that it is given, so a draft, which lacks the held-out rows, draws "
-        "another sample than an open run. Export the sample that you code, and read its labels back from a file."
-    )
+    strata, held_out = Groups.of(table, [column.name for column in node.strata or ()]).ids, table.held_out()
+    notes = []
+    if held_out is not None and not held_out.all():
+        sampled, probability = draw_apart(strata, held_out, node.n, priorities)
+        notes = [Note(f"{node.n:,} training rows are drawn. Any held-out rows are drawn besides, at the same rates.")]
+    elif held_out is not None and run.sealed:
+        # Its rows may all be held out, so a draft has none to draw from.
+        sampled, probability = np.zeros(0, np.bool_), np.zeros(0)
+    else:
+        sampled, probability = draw_sample(strata, node.n, priorities)
     drawn = table.with_columns([pl.Series("sampled", sampled), pl.Series("label_prob", probability)])
-    return Outcome(drawn, notes=[] if table.held_out() is None else [Note(warning, warning=True)])
+    return Outcome(drawn, notes=notes)
 
 
 def _samples(table: Table) -> dict[str, Integers]:
@@ -123,7 +129,7 @@ def _clusters(table: Table, cluster: Column | None) -> Integers | None:
     return table.default_clusters() if cluster is None else Groups.of(table, [cluster.name]).ids
 
 
-def _pair_reader(node: Validate, table: Table, run: Run) -> Callable[[str, Integers], Pairs]:
+def _pair_reader(node: Validate, columns: list[pl.Series], run: Run) -> Callable[[str, Integers], Pairs]:
     """Gives a sample's pairs. How the training rows are read never depends on a held-out value."""
     if isinstance(node.x, Model):
         found: Predictions = run.value(node.x).predictions
@@ -131,7 +137,7 @@ def _pair_reader(node: Validate, table: Table, run: Run) -> Callable[[str, Integ
             found.truth.alias(node.x.outcome.text), found.predicted, None, found.classes, found.scores, found.seen
         )
         return lambda sample, rows: (pairs if sample == "holdout" else replace(pairs, seen=None)).take(rows)
-    estimate, truth = (evaluate(given, table) for given in (node.estimate, node.truth) if given)
+    estimate, truth = columns
 
     def read(sample: str, rows: Integers) -> Pairs:
         if sample == "training" or not len(rows):

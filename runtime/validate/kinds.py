@@ -69,7 +69,7 @@ def class_codes(labels: pl.Series, classes: list[str]) -> Integers:
 def pair_columns(estimate: pl.Series, truth: pl.Series) -> Pairs:
     """Read two columns as a pair of kinds, or say why they can't be compared."""
     order = tuple(truth.dtype.categories) if isinstance(truth.dtype, pl.Enum) else ()
-    estimate, truth = plain_values(estimate), plain_values(truth)
+    estimate, truth = map(plain_values, with_gaps([estimate, truth]))
     if not estimate.count() or not truth.count():
         truth = _as_labels(truth) if truth.dtype == pl.Boolean else truth
         return Pairs(truth, truth.clear(len(truth)))
@@ -80,6 +80,13 @@ def pair_columns(estimate: pl.Series, truth: pl.Series) -> Pairs:
         return Pairs(_as_labels(truth), estimate if labels is None else labels, estimate, order)
     estimate, truth = spell_alike([estimate, truth])
     return Pairs(truth, estimate, None, order)
+
+
+def with_gaps(columns: list[pl.Series]) -> list[pl.Series]:
+    """The text "NA" is a gap, as R saves one, unless a factor among the columns has it as a class."""
+    if any(isinstance(column.dtype, pl.Enum) and "NA" in column.dtype.categories for column in columns):
+        return columns
+    return [column.replace("NA", None) if column.dtype == pl.String else column for column in columns]
 
 
 def plain_values(column: pl.Series) -> pl.Series:
@@ -93,11 +100,6 @@ def plain_values(column: pl.Series) -> pl.Series:
         return column
     text = column.cast(pl.String)
     labels = text.unique().drop_nulls()
-    if column.dtype == pl.String and "NA" in labels:
-        raise DataError(
-            f'`{column.name}` holds the text "NA", which may be a class or a missing value',
-            'if it is missing, write `ifelse(x == "NA", NA, x)`; if it is a class, `factor(x)`',
-        )
     blanks = labels.filter(labels.str.strip_chars() == "").to_list()
     return text.replace(blanks, None) if blanks else text
 

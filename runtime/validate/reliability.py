@@ -8,13 +8,14 @@ import polars as pl
 from ..errors import DataError
 from .bootstrap import Bootstrap, Floats, Integers, Resampling
 from .estimates import Estimate
-from .kinds import class_codes, plain_values, sorted_classes, spell_alike
+from .kinds import class_codes, plain_values, sorted_classes, spell_alike, with_gaps
 
 
 def measure_reliability(
     coders: list[pl.Series], level: str, clusters: Integers | None, resampling: Resampling
 ) -> list[Estimate]:
     """Krippendorff's `alpha`, and `agreement`: the share of a row's pairs of coders who agree, averaged over rows."""
+    coders = with_gaps(coders)
     codes = _as_classes(coders) if level == "nominal" else _as_amounts(coders, level)
     rows = np.flatnonzero((~np.isnan(codes)).sum(axis=0) >= 2)
     if not len(rows):

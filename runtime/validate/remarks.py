@@ -5,11 +5,12 @@ import math
 import numpy as np
 import polars as pl
 
+from ...dsl.diagnostics import listing
 from ..outcome import Note
 from .agreement import Agreement
 from .bootstrap import Integers
 from .gaps import LEVEL
-from .kinds import Pairs, class_codes
+from .kinds import Pairs, class_codes, with_gaps
 
 WORST_ERRORS = 10
 FEW_CLUSTERS = 20
@@ -31,6 +32,12 @@ def cluster_notes(sample: str, clusters: Integers | None) -> list[Note]:
         return [sample_note(sample, "the rows form a single cluster, so there are no intervals.", warning=True)]
     rough = f"the intervals rest on only {count} clusters, so they are wide and rough."
     return [sample_note(sample, rough)] if count < FEW_CLUSTERS else []
+
+
+def gap_notes(columns: list[pl.Series]) -> list[Note]:
+    spelled = [own.name for own, read in zip(columns, with_gaps(columns), strict=True) if read.count() < own.count()]
+    text = f'The text "NA" in {listing(spelled)} was read as a gap. If it is a class, make the column a `factor()`.'
+    return [Note(text)] if spelled else []
 
 
 def row_notes(sample: str, pairs: Pairs) -> list[Note]:

@@ -1,7 +1,9 @@
 """A stratified sample to code by hand."""
 
 import numpy as np
+import polars as pl
 
+from ..data.table import first_appearance
 from ..errors import DataError
 from .bootstrap import Flags, Floats, Integers
 
@@ -17,11 +19,28 @@ def draw_sample(strata: Integers, n: int, priorities: Floats) -> tuple[Flags, Fl
             "raise `n`, or merge strata",
             f"there are {len(sizes):,} strata",
         )
-    quotas = _allocate(sizes, n)
+    return _draw(strata, _allocate(sizes, n), priorities)
+
+
+def draw_apart(strata: Integers, held_out: Flags, n: int, priorities: Floats) -> tuple[Flags, Floats]:
+    """`n` training rows, on which the held-out rows have no effect, and held-out rows at the same rates."""
+    sampled, probability, training = np.zeros(len(strata), np.bool_), np.empty(len(strata)), ~held_out
+    own = first_appearance(pl.DataFrame({"stratum": strata[training]}))
+    sampled[training], probability[training] = draw_sample(own, n, priorities[training])
+    rates = np.full(strata.max() + 1, n / training.sum())
+    rates[strata[training]] = probability[training]
+    sizes = np.bincount(strata[held_out], minlength=len(rates))
+    quotas = np.maximum(np.round(rates * sizes), 1).astype(np.int64)
+    sampled[held_out], probability[held_out] = _draw(strata[held_out], quotas, priorities[held_out])
+    return sampled, probability
+
+
+def _draw(strata: Integers, quotas: Integers, priorities: Floats) -> tuple[Flags, Floats]:
+    sizes = np.bincount(strata)
     order = np.lexsort((priorities, strata))
     places = np.empty(len(strata), np.int64)
     places[order] = np.arange(len(strata)) - (sizes.cumsum() - sizes)[strata[order]]
-    return places < quotas[strata], (quotas / sizes)[strata]
+    return places < quotas[strata], quotas[strata] / sizes[strata]
 
 
 def _allocate(sizes: Integers, n: int) -> Integers:

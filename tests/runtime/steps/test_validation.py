@@ -141,6 +141,55 @@ def test_coders_and_a_sample_for_them(rows, tmp_path):
     assert drawn["label_prob"].to_list() == pytest.approx(shares.to_list())
 
 
+def test_a_draft_draws_the_sample_that_an_open_run_does(rows, tmp_path):
+    study = f"""{READ}
+    drawn <- coding_sample(rows, 50, c(era, stance))
+    by_side <- coding_sample(rows, 50, split)
+    held <- filter(rows, .holdout) |> coding_sample(9)
+    """
+    draft, opened = run(study, tmp_path, unblind=False), run(study, tmp_path)
+    for step in ("drawn", "by_side"):
+        assert draft.frame(step)["sampled"].sum() == 50
+        assert opened.frame(step).filter(split="train").equals(draft.frame(step))
+    held = opened.frame("drawn").filter(split="test")
+    assert (held["sampled"] / held["label_prob"]).sum() == pytest.approx(60)
+    assert abs(held["sampled"].sum() - 20) <= 2
+    assert opened.frame("by_side")["sampled"].sum() == 70
+    assert (draft.frame("held").height, opened.frame("held")["sampled"].sum()) == (0, 9)
+
+
+def test_the_held_out_part_of_a_sample_must_be_coded_too(rows, tmp_path):
+    study = f"""{READ}
+    coded <- coding_sample(rows, 50) |> mutate(human = ifelse(sampled & !.holdout, stance, NA))
+    fit <- regress(amount ~ human, coded, proxy = c(human = guess), label_prob = label_prob)
+    """
+    assert run(study, tmp_path, unblind=False).figure("fit", "r2", "n") == 50
+    assert "filter(!.holdout)" in data_error(study, tmp_path)
+
+
+def test_the_gaps_that_r_writes_are_gaps(tmp_path):
+    (tmp_path / "coded.csv").write_text('"a","b"\n"x","x"\n"y",NA\nNA,NA\n"y","y"\n"y","x"\n"x","x"\n')
+    study = """
+    coded <- read("coded.csv")
+    coders <- reliability(coded, c(a, b))
+    gaps <- validate(coded, a, b)
+    classes <- validate(coded, a, factor(b))
+    """
+    ran = run(study, tmp_path)
+    assert (ran.figure("coders", "agreement"), ran.figure("gaps", "accuracy", sample="all")) == (3 / 4, 3 / 4)
+    assert ran.figure("classes", "accuracy", sample="all") == pytest.approx(4 / 6)
+    assert all("was read as a gap" in ran.notes(step) for step in ("coders", "gaps"))
+
+
+@pytest.mark.parametrize(
+    "claim", ['gain$accuracy_gain > 0, group = c(model = "word")', "fit$recall > 0.5", "fit$f1 > 0, c(eras = 9)"]
+)
+def test_a_draft_refuses_a_claim_that_names_no_row(rows, tmp_path, claim):
+    steps = "gain <- compare(columns = columns, words = words)\nfit <- validate(words, by = era)\n"
+    study = f'{READ}{MODELS}{steps}claim <- hypothesis("It is", {claim})'
+    assert "is not reported for" in data_error(study, tmp_path, unblind=False)
+
+
 @pytest.mark.parametrize(
     ("call", "words"),
     [

@@ -180,7 +180,6 @@ def test_mixed_kinds_are_read_as_the_same_classes(estimate, truth):
         (["hawk", "dove"], ["up", "down"], "no class in common"),
         ([True, False], [1, 2], "`label` holds numbers"),
         (["hawk", "dove"], [0.2, 0.7], "`label` holds numbers"),
-        (["hawk", "NA"], ["hawk", "NA"], "a class or a missing value"),
         ([1.0, float("inf")], [1.0, 2.0], "infinite"),
     ],
 )
