@@ -1,32 +1,35 @@
 """Follows a table's columns back through the plan to the verbs that made them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterator
 
 from .expression import Expr
 from .spec import Node, TableNode
 from .values import Named
 
-ColumnsOf = Callable[[TableNode], Collection[str]]
+
+def is_predicted(table: TableNode, column: str) -> bool:
+    """Whether a column is, or is computed from, what `predict()` added."""
+    return any(node.verb == "predict" and _is_added_by(node, name) for node, name in _ancestry(table, column))
 
 
-def predicted_columns(table: TableNode, columns: Iterable[str], columns_of: ColumnsOf) -> list[str]:
-    """Those of the columns that are, or are computed from, what `predict()` added."""
-    return [column for column in dict.fromkeys(columns) if _is_predicted(table, column, columns_of)]
+def _is_added_by(predict: Node, name: str) -> bool:
+    """Only the data can tell the classes, so any name after the prefix may be one, unless the study made it."""
+    prefix = predict.arguments()["prefix"]
+    if not name.startswith(f"{prefix}_"):
+        return name == prefix
+    return not any(own == name and name in dict(_assignments(node)) for node, own in _ancestry(predict, name))
 
 
-def _is_predicted(table: TableNode, column: str, columns_of: ColumnsOf) -> bool:
-    pending: list[tuple[Node, str]] = [(table, column)]
+def _ancestry(table: Node, column: str) -> Iterator[tuple[Node, str]]:
+    """A column, and each column of an earlier table from which it is made."""
+    pending = [(table, column)]
     seen = set(pending)
     while pending:
         node, name = pending.pop()
-        prefix = getattr(node, "prefix", None)
-        is_named_so = node.verb == "predict" and (name == prefix or name.startswith(f"{prefix}_"))
-        if is_named_so and name not in columns_of(node.tables()[0]):
-            return True
+        yield node, name
         sources = {(given, source) for given in node.tables() for source in _sources(node, name)}
         pending.extend(sources - seen)
         seen |= sources
-    return False
 
 
 def _sources(node: Node, name: str) -> set[str]:

@@ -153,6 +153,10 @@ class Node(Spec):
         """For a hypothesis, the step that it names."""
         return None
 
+    def warnings(self) -> list[str]:
+        """Sentences that follow from the plan alone, and so are shown even while it is sealed or waits for data."""
+        return []
+
     def may_wait(self) -> bool:
         """Whether its files may be absent, because the data are not collected yet."""
         return False

@@ -74,6 +74,9 @@ class _Expansion:
     def _variable(self, expr: Expr) -> list[Product]:
         if expr.text == ".":
             raise mistake(expr.span, "a formula does not take `.`", "name each column")
+        if isinstance(expr, Apply) and expr.function == "|":
+            hint = "there are no random effects: for fixed ones write `y ~ x | firm`, and for either of two `I(a | b)`"
+            raise mistake(expr.span, f"`({expr.text})` is not a term", hint)
         self.seen[expr] = None
         return [frozenset([expr])]
 

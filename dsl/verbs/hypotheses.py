@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..diagnostics import did_you_mean, listing, mistake
 from ..kinds import AnyVector, Kind, Number, Text
 from ..spec import Node, arg, optional, verb
-from ..syntax import Operation, Syntax, start_of
-from ..values import Member, Vector
+from ..syntax import Call, Dollar, Operation, Syntax, start_of, text_of
+from ..values import Member, UnreadFormula, Vector
 from .regression import Regress
 
 if TYPE_CHECKING:
@@ -50,7 +52,26 @@ class _Comparison(Kind[Claim]):
             raise mistake(start_of(node), cause)
         if isinstance(scope.value(number), Member):
             raise mistake(node.span, cause, "to compare two models use `compare()`, and for two groups an interaction")
-        return Claim(member.step, member.name, operator, Number().resolve(number, scope, "the bound"))
+        name = _term_name(member.name, member.step, scope) if isinstance(member.step, Regress) else member.name
+        return Claim(member.step, name, operator, Number().resolve(number, scope, "the bound"))
+
+
+def _term_name(name: str, regression: Regress, scope: Scope) -> str:
+    """A term may be named as its formula writes it: `I(year > cutoff)TRUE` is `I(year > 2008)TRUE` in this cell."""
+    formula = scope.value(regression.origin.written["formula"])
+    assert isinstance(formula, UnreadFormula)
+    for written in sorted(_computed_variables(formula.syntax), key=lambda node: -len(text_of(node))):
+        spelling = " *".join(map(re.escape, re.sub("[ `]", "", text_of(written))))
+        name = scope.expression(written).text.join(re.split(f"(?:^|(?<=:)){spelling}", name))
+    return name
+
+
+def _computed_variables(node: Syntax) -> Iterator[Syntax]:
+    if isinstance(node, Call | Dollar):
+        yield node
+    elif isinstance(node, Operation):
+        for operand in node.operands:
+            yield from _computed_variables(operand)
 
 
 @verb("hypothesis")
@@ -94,4 +115,6 @@ class Hypothesis(Node):
         if not step.may_have(name):
             terms = [":".join(variable.text for variable in term) for term in step.terms.terms]
             hint = did_you_mean(name, terms, f"its terms are {listing(terms)}" if terms else "")
+            if "$" in text_of(step.origin.written["formula"]):
+                hint += "; name a term that the grid varies as the formula writes it, with `grid$axis`, in backticks"
             self.fail(f"the regression has no term `{name}`", hint, at="claim")

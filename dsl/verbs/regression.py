@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..diagnostics import mistake
+from ..diagnostics import listing, mistake
 from ..expression import Column, Expr, Formula, Literal
 from ..kinds import (
     Choice,
@@ -20,8 +19,9 @@ from ..kinds import (
     OneColumn,
     Whole,
 )
+from ..provenance import is_predicted
 from ..spec import Node, Spec, TableNode, arg, optional, verb
-from ..syntax import Name, Syntax
+from ..syntax import Name, Syntax, is_operation
 from ..terms import Terms, crossed, expand
 from ..values import Named, UnreadFormula
 
@@ -59,6 +59,14 @@ class _Errors(Kind[str | NeweyWest | Formula]):
         return named.resolve(node, scope, argument)
 
 
+class _Weights(Expression):
+    def resolve(self, node: Syntax, scope: Scope, argument: str) -> Expr:
+        node = scope.substitute(node)
+        # fixest writes them `~size`.
+        is_formula = is_operation(node, "~") and len(node.children) == 1
+        return super().resolve(node.children[0] if is_formula else node, scope, argument)
+
+
 @verb("regress")
 class Regress(Node):
     """A regression, with the results of R's fixest, which can be corrected for a machine's labelling errors.
@@ -92,7 +100,7 @@ class Regress(Node):
         '"gaussian"',
         "family",
     )
-    weights: Expr | None = optional(Expression(), "Each row's weight. A row with a weight of zero is dropped.")
+    weights: Expr | None = optional(_Weights(), "Each row's weight. A row with a weight of zero is dropped.")
     proxy: tuple[Named[Column], ...] | None = optional(
         ColumnNames(), "`c(human = machine)`: a column of the formula that people labelled in part, and its stand-in."
     )
@@ -132,8 +140,22 @@ class Regress(Node):
         """Whether the formula could give a coefficient this name. Only the data can tell the classes in it."""
         if term == "(Intercept)":
             return self.terms.intercept and not self.formula.fixed_effects
-        starts = ([re.escape(variable.text.replace("`", "")) for variable in own] for own in self.terms.terms)
-        return any(re.match("(?s)" + ".*:".join(start), term.replace("`", "")) for start in starts)
+        written = ":" + term.replace("`", "")
+        return any(all(":" + part.text.replace("`", "") in written for part in own) for own in self.terms.terms)
+
+    def warnings(self) -> list[str]:
+        corrected = {pair.name for pair in self.proxy or ()}
+        used = dict.fromkeys(name for variable in self.variables for name in variable.columns())
+        predicted = [name for name in used if name not in corrected and is_predicted(self.data, name)]
+        if not predicted:
+            return []
+        return [
+            f"This regression uses a model's predictions ({listing(predicted)}) with no correction: its standard "
+            "errors ignore the model's errors, and its coefficients may be biased by them. To correct them, have "
+            "people label a random sample of these rows (`coding_sample()`), and add "
+            f"`proxy = c(human = {predicted[0]})` and `label_prob`. Labels on sentences can't correct a regression on "
+            "their averages."
+        ]
 
     def check(self) -> None:
         effects = self.formula.fixed_effects

@@ -9,7 +9,7 @@ from ...dsl.grid import PRIMARY, Cell
 from ...dsl.plan import Step
 from ...dsl.spec import Node, Output, TableNode
 from ..errors import DataError, RunError
-from ..outcome import Figure
+from ..outcome import Figure, Note
 from .findings import Findings, StepResult
 from .functions import runs
 from .preflight import preflight
@@ -77,8 +77,9 @@ def _on_worker(ticket: Ticket, step: str, cells: list[Cell]) -> list[StepResult]
 def result_in(run: Run, step: Step, cell: Cell) -> StepResult:
     root = step.nodes[cell]
     result = partial(StepResult, step.name, cell)
+    warnings = [Note(text, warning=True) for node in step.own_nodes(cell) for text in node.warnings()]
     if root in run.waiting:
-        return result("waiting")
+        return result("waiting", notes=warnings)
     reports = {}
     for node in (node for node in step.own_nodes(cell) if _is_run(run, node)):
         try:
@@ -90,13 +91,13 @@ def result_in(run: Run, step: Step, cell: Cell) -> StepResult:
             figures = [] if _is_silent(run, root) else [Figure("failed", 1)]
             return result("failed", figures, failure=" ".join(filter(None, (error.cause + ".", error.evidence))))
     if _is_silent(run, root):
-        return result("sealed")
+        return result("sealed", notes=warnings)
     shown = {node: report for node, report in reports.items() if not _is_silent(run, node)}
     exhibits = [e for node, report in shown.items() for e in report.exhibits if node == root or e.kind != "table"]
     return result(
         "done",
         reports[root].figures,
-        list(dict.fromkeys(note for report in shown.values() for note in report.notes)),
+        list(dict.fromkeys(chain(*(report.notes for report in shown.values()), warnings))),
         exhibits if cell == PRIMARY else (),
         [(node.verb, int(shown[node].figures[0].value or 0)) for node in shown if isinstance(node, TableNode)],
     )

@@ -81,24 +81,30 @@ def _test(node: Hypothesis, run: Run) -> _Test:
     if found is None:
         return _Test()
     if run.sealed and isinstance(found, Estimates) and found.tested_sample == "holdout":
-        _require_metric(found, claim.name)
+        _require_row(found, claim.name, _group(node))
         return _Test()
     if isinstance(found, Regression):
         estimate = found.estimate(found.coefficients[found.position(claim.name)])
     else:
-        estimate = found.find(
-            claim.name, {item.name: label(item.value) for item in node.group.items} if node.group else {}
-        )
+        estimate = found.find(claim.name, _group(node))
     return _Test(estimate.p_value(claim.operator, claim.bound), estimate.value, *estimate.interval(), estimate.n)
 
 
-def _require_metric(training: Estimates, name: str) -> None:
-    """A draft has no held-out rows, but a misspelt metric must not be registered."""
+def _group(node: Hypothesis) -> dict[str, str]:
+    return {item.name: label(item.value) for item in node.group.items} if node.group else {}
+
+
+def _require_row(training: Estimates, name: str, group: dict[str, str]) -> None:
+    """A draft has no held-out rows, but a claim that names no row of the results must not be registered."""
     metrics = [*dict.fromkeys(row.metric for row in training.rows), *_HOLDOUT_METRICS]
     if training.rows and name not in metrics:
         raise DataError(
             f"there is no metric `{name}`", did_you_mean(name, metrics, f"there are {listing(metrics, 20)}")
         )
+    # A class, or a value of `by`, may occur among the held-out rows alone. A column or a model can't.
+    groups = [dict(row.group) for row in training.rows if row.metric == name]
+    if groups and (name.endswith("_gain") or all(own.keys() != group.keys() for own in groups)):
+        training.find(name, group, "training")
 
 
 def _outcomes(family: Sequence[Step], tests: dict[str, dict[Cell, _Test]], run: Run) -> dict[tuple[str, Cell], Outcome]:

@@ -7,7 +7,7 @@ from ...dsl.verbs import indexes as verbs
 from ..data.expressions.dates import floor_date
 from ..data.expressions.evaluate import evaluate
 from ..data.expressions.types import as_numbers, as_texts
-from ..data.table import Table
+from ..data.table import ROW, Table
 from ..engine.functions import runs
 from ..engine.run import Run
 from ..errors import DataError
@@ -30,6 +30,8 @@ def index(node: verbs.Index, run: Run) -> Outcome:
     ]
     breaks = _breaks(built, run.seed)
     table = Table.new(pl.DataFrame({"period": built.periods, "index": built.values}), run.workspace, "index")
+    # A period keeps its row's id in a cell that lacks other periods, so that the joint test draws it once for all.
+    table = table.with_columns([built.periods.to_physical().cast(pl.Int64).alias(ROW)])
     return Outcome(table, [*figures, *breaks.figures], [*notes, *_gaps(built), *breaks.notes], [_sources_shown(built)])
 
 

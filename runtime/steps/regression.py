@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 
 from ...dsl.diagnostics import listing
 from ...dsl.expression import Column, Expr
-from ...dsl.provenance import predicted_columns
 from ...dsl.spec import lineage
 from ...dsl.terms import crossed
 from ...dsl.verbs.regression import NeweyWest, Regress
 from ..data.expressions.evaluate import evaluate
+from ..data.expressions.types import as_dates
 from ..data.files.column_types import is_missing
 from ..data.table import HOLDOUT_GROUP, PART, ROW, SOURCE, Table
 from ..engine.functions import runs, tidies
@@ -36,7 +36,6 @@ def regress(node: Regress, run: Run) -> Outcome:
     regression, notes = fit_regression(problem, shuffle_seed)
     if node.vcov is None and problem.groups:
         notes.append(Note(f"Standard errors are clustered by {problem.groups[0].name}; `vcov` changes that."))
-    notes += _uncorrected_predictions(node, run)
     coefficients = regression.table()
     return Outcome(regression, _figures(regression, coefficients), notes, [Exhibit.of("regression", coefficients)])
 
@@ -50,7 +49,7 @@ def coefficients(node: Regress, run: Run) -> pl.DataFrame:
 def _problem(node: Regress, table: Table, labels: Labels | None) -> Problem:
     vcov, groups, lags = "cluster", [_groups(clusters, table) for clusters in node.clusters], 0
     if isinstance(node.vcov, NeweyWest):
-        vcov, groups, lags = "newey_west", [evaluate(node.vcov.time, table)], node.vcov.lags
+        vcov, groups, lags = "newey_west", [_times(node.vcov.time, table)], node.vcov.lags
     elif isinstance(node.vcov, str):
         vcov = node.vcov
     elif node.vcov is None:
@@ -82,6 +81,12 @@ def _groups(expr: Expr, table: Table) -> pl.Series:
     return pl.select(keys.alias(expr.text)).to_series()
 
 
+def _times(time: Column, table: Table) -> pl.Series:
+    """A file's dates are read as text."""
+    times = evaluate(time, table)
+    return as_dates(times).alias(times.name) if times.dtype == pl.String else times
+
+
 def _document_ids(table: Table) -> NDArray[np.uint64]:
     """Numbers that mean the same document in every cell."""
     return np.asarray(table.frame[SOURCE].to_numpy() + table.frame[ROW].to_numpy().astype(np.uint64))
@@ -102,6 +107,7 @@ def _labels(node: Regress, table: Table) -> Labels | None:
     if partly := (given.any(axis=0) & ~labelled).sum():
         cause = f"some rows have human labels for only a part of {listing(pair.name for pair in node.proxy)}"
         raise DataError(cause, "one `label_prob` serves them all, so label the same rows", f"{partly:,} rows do")
+    _require_held_out_labels(node.label_prob, table, labelled)
     as_machine = table.with_columns(table.frame[pair.value.name].alias(pair.name) for pair in node.proxy)
     humans = {pair.name for pair in node.proxy}
     machine = {term.text: evaluate(term, as_machine) for term in node.variables if humans & set(term.columns())}
@@ -109,24 +115,23 @@ def _labels(node: Regress, table: Table) -> Labels | None:
     return Labels(machine, labelled, evaluate(node.label_prob, table), power)
 
 
+def _require_held_out_labels(probability: Expr, table: Table, labelled: NDArray[np.bool_]) -> None:
+    """Those who coded a draft's sample have yet to see the held-out rows that `coding_sample()` drew."""
+    held_out = table.held_out()
+    if held_out is None or probability != Column("label_prob") or "sampled" not in table.columns:
+        return
+    drawn = (table.column("sampled").filter(held_out).cast(pl.String) == "true").sum()
+    if drawn and not labelled[held_out].any():
+        raise DataError(
+            "the held-out rows that `coding_sample()` drew have no labels, so they would go uncorrected",
+            "export and code them too, or regress on `filter(!.holdout)`",
+            f"it drew {drawn:,}",
+        )
+
+
 def _is_labelled(column: pl.Series) -> NDArray[np.bool_]:
     """In a coders' sheet, a cell that is blank or says NA has no label."""
     return np.asarray(~is_missing(column.cast(pl.String)).to_numpy())
-
-
-def _uncorrected_predictions(node: Regress, run: Run) -> list[Note]:
-    corrected = {pair.name for pair in node.proxy or ()}
-    used = [name for variable in node.variables for name in variable.columns() if name not in corrected]
-    predicted = predicted_columns(node.data, used, lambda table: run.table(table).columns)
-    if not predicted:
-        return []
-    text = (
-        f"This regression uses a model's predictions ({listing(predicted)}) with no correction: its standard errors "
-        "ignore the model's errors, and its coefficients may be biased by them. To correct them, have people label a "
-        f"random sample of these rows (`coding_sample()`), and add `proxy = c(human = {predicted[0]})` and "
-        "`label_prob`. Labels on sentences can't correct a regression on their averages."
-    )
-    return [Note(text, warning=True)]
 
 
 def _figures(regression: Regression, coefficients: pl.DataFrame) -> list[Figure]:

@@ -56,12 +56,13 @@ class Regression:
     moments: Moments | None = None
 
     def position(self, term: str) -> int:
-        """Where a term is. Backticks within its name may be left out."""
+        """Where a term is. Its name may lack its backticks, and give an interaction's parts in any order."""
         terms = [coefficient.term for coefficient in self.coefficients]
-        for spellings in (terms, [name.replace("`", "") for name in terms]):
-            if term in spellings:
-                return spellings.index(term)
-        if term in self.collinear:
+        if term in terms:
+            return terms.index(term)
+        if len(alike := [place for place, name in enumerate(terms) if _parts(name) == _parts(term)]) == 1:
+            return alike[0]
+        if _parts(term) in map(_parts, self.collinear):
             hint = "drop from the formula the term or fixed effect that it repeats"
             raise DataError(f"the term `{term}` was dropped as collinear, so it has no coefficient to test", hint)
         # A draft needs these names, and they tell nothing sealed: its regressions have no held-out rows.
@@ -84,3 +85,7 @@ class Regression:
                 row |= {"power": coefficient.power}
             rows.append(row)
         return pl.DataFrame(rows).fill_nan(None)
+
+
+def _parts(term: str) -> list[str]:
+    return sorted(term.replace("`", "").split(":"))

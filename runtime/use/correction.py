@@ -24,13 +24,15 @@ FEWEST_LABELS_A_COEFFICIENT = 5
 # Fewer errors than this can't be estimated, and an interval that relied on them would be too short.
 FEWEST_DISAGREEMENTS = 10
 
+# In standard deviations. A random draw goes past it once in 15,000.
+_LARGEST_CHANCE_SURPLUS = 4
 _AMONG_LABELLED = " among the labelled rows"
 
 
 def correct(sample: Sample, family: Family, labels: Labels, notes: list[Note]) -> tuple[Regression, Moments]:
     assert sample.human is not None
     labelled = labels.labelled[sample.rows]
-    probability = _probabilities(labels, sample.rows, notes)
+    probability = _probabilities(labels, sample.rows)
     human = replace(sample.human, weights=sample.human.weights / probability[labelled])
     _require_labels(len(human.outcome), 1)
     dependence = replace(sample.dependence, kind="hetero") if sample.dependence.kind == "iid" else sample.dependence
@@ -38,6 +40,7 @@ def correct(sample: Sample, family: Family, labels: Labels, notes: list[Note]) -
     disagreements = int(_disagree(sample.design.take(labelled), human).sum())
 
     moment = _moment(sample.design, human, labelled, probability, family)
+    _require_labels_as_drawn(labelled, probability, dependence)
     pilot = _fit_labelled(moment.human, family)
     names = [name for name in pilot.names if name in sample.design.names]
     if labels.power is not None:
@@ -75,7 +78,7 @@ def correct(sample: Sample, family: Family, labels: Labels, notes: list[Note]) -
     return Regression(tuple(coefficients), len(labelled), r2, labels=len(human.outcome)), moments
 
 
-def _probabilities(labels: Labels, rows: Mask, notes: list[Note]) -> Floats:
+def _probabilities(labels: Labels, rows: Mask) -> Floats:
     hint = "it is each row's chance of being drawn for labelling, as `coding_sample()` gives it, also where it was not"
     if not labels.probability.dtype.is_numeric():
         raise DataError("`label_prob` must be numbers in (0, 1]", hint)
@@ -86,14 +89,21 @@ def _probabilities(labels: Labels, rows: Mask, notes: list[Note]) -> Floats:
         raise DataError("`label_prob` must be in (0, 1] in every row", hint, evidence)
     if certain := ((probability == 1) & ~labelled).sum():
         raise DataError("`label_prob` is 1 in rows that have no human label", hint, f"in {certain:,} rows")
-    expected, spread = probability.sum(), math.sqrt(probability @ (1 - probability))
-    if abs(labelled.sum() - expected) > 4 * spread + 1:
-        text = (
-            f"`label_prob` implies about {expected:,.0f} labelled rows, but there are {labelled.sum():,}. "
-            "The correction is right only if `label_prob` is each row's real chance of being labelled."
-        )
-        notes.append(Note(text, warning=True))
     return probability
+
+
+def _require_labels_as_drawn(labelled: Mask, probability: Floats, dependence: Dependence) -> None:
+    """The machine's errors cancel only if `label_prob` is right. Whole clusters may have been drawn together."""
+    surplus = labelled - probability
+    spread = math.sqrt(probability @ (1 - probability))
+    for grouping in dependence.groupings:
+        spread = max(spread, float(np.linalg.norm(grouping.sums((surplus - surplus.mean())[:, None]))))
+    if abs(surplus.sum()) > _LARGEST_CHANCE_SURPLUS * spread + 1:
+        raise DataError(
+            "the number of labels contradicts `label_prob`, which would bias the correction",
+            "give each row's real chance of having a label; if whole groups were drawn, cluster by them in `vcov`",
+            f"it implies about {probability.sum():,.0f} labelled rows, but there are {labelled.sum():,}",
+        )
 
 
 def _require_labels(labels: int, coefficients: int) -> None:

@@ -28,6 +28,7 @@ FIT = DATA + "fit <- regress(y ~ x * recent + log(`a b`) | firm, data)\n"
         ("y ~ y + x", "both sides"),
         ("y ~ 2 * x", "is not a term"),
         ('y ~ "x"', "without quotes"),
+        ("y ~ x + (1 | firm)", "no random effects"),
         ("y ~ .", "name each column"),
         ("y ~ (x + z)^2", "`a * b` for interactions"),
         ("y ~ " + " * ".join(f"x{number}" for number in range(40)), "over 2,000 terms"),
@@ -60,7 +61,23 @@ def test_a_wrong_hypothesis_is_refused_without_data(arguments, says):
 def test_a_term_that_the_formula_could_give_is_let_through(term):
     plan = compile_study(f'{FIT}claim <- hypothesis("It does", 0 < fit${term})')
     claim = plan.steps["claim"].primary.claim
-    assert (claim.name, claim.operator, claim.bound) == (term.strip("`"), ">", 0)
+    assert (claim.name.replace("`", ""), claim.operator, claim.bound) == (term.strip("`"), ">", 0)
+
+
+@pytest.mark.parametrize(
+    ("formula", "written", "named"),
+    [
+        ("lag(x, 1)", "lag(x,1)", "lag(x)"),
+        ("z * I(year >= cutoff)", "z:I(year >= cutoff)TRUE", "z:I(year >= 2008)TRUE"),
+        ("I((x * z) / 2)", "I((x * z)/2)", "I(x * z/2)"),
+        ("factor(k, levels = 3:1)", "factor(k, levels = 3:1)2", "factor(k, levels = c(3, 2, 1))2"),
+    ],
+)
+def test_a_term_may_be_named_as_the_formula_writes_it(formula, written, named):
+    study = (
+        f'{DATA}cutoff <- 2008\nfit <- regress(y ~ {formula}, data)\nclaim <- hypothesis("It is", fit$`{written}` > 0)'
+    )
+    assert compile_study(study).steps["claim"].primary.claim.name == named
 
 
 def test_writing_the_default_errors_out_changes_the_plan_only_where_rows_may_be_clustered():

@@ -143,3 +143,18 @@ def test_a_misspelt_metric_is_found_in_a_draft(data, tmp_path):
         good <- hypothesis("It beats 60%", agreement$acuracy > 0.6)
     """
     assert "acuracy" in data_error(study, tmp_path, unblind=False)
+
+
+def test_a_term_is_followed_through_cells_that_name_it_otherwise(data, tmp_path):
+    study = """
+    grid <- robustness(order = vary(a = y ~ x * z, b = y ~ z * x), measure = vary(x, other))
+    data <- read("data.csv")
+    crossed <- regress(grid$order, data)
+    varied <- regress(y ~ grid$measure, data, "iid")
+    both <- hypothesis("They interact", crossed$`x:z` != 0)
+    either <- hypothesis("It matters", varied$`grid$measure` != 0)
+    """
+    ran = run('study(adjust = "none")' + study, tmp_path)
+    assert ran.figure("both", "p", cell="order=b") == pytest.approx(ran.figure("both", "p"))
+    expected = stats.linregress(data["other"], data["y"]).pvalue
+    assert ran.figure("either", "p", cell="measure=other") == pytest.approx(expected)

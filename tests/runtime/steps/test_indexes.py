@@ -65,3 +65,14 @@ def test_what_cannot_be_indexed_is_named(news, tmp_path, arguments, words):
 @pytest.mark.parametrize("base", ['c("2003-01-01", "2001-01-01")', '"2001-01-01"', "c(2001, 2003)"])
 def test_a_base_is_two_dates_in_order(base):
     assert "a first and a last date" in study_error(f"{READ}epu <- index(news, share, date, base = {base})")
+
+
+def test_a_period_is_one_observation_in_every_cell_of_a_joint_test(news, tmp_path):
+    study = """
+    grid <- robustness(from = vary(2001, 2002))
+    epu <- filter(news, year(date) >= grid$from) |> index(share, date, paper)
+    fit <- regress(index ~ period, epu)
+    """
+    ran = run(READ + study, tmp_path)
+    whole, later = (ran.value("fit", cell).moments.row_ids for cell in ("primary", "from=2002"))
+    assert list(whole[12:]) == list(later)

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from support import data_error, run
+from textspec.runtime.report.summary import summary_text
 
 ROWS = 200
 READ = 'data <- read("data.csv")\n'
@@ -80,7 +81,7 @@ def test_errors_are_clustered_where_rows_come_in_clusters(data, tmp_path, table)
     [
         ("y ~ x, vcov = ~half", "too few clusters in `half`"),
         ("y ~ x, vcov = newey_west(30, firm)", "too few periods"),
-        ("y ~ x, vcov = newey_west(1, truth)", "as.Date()"),
+        ("y ~ x, vcov = newey_west(1, truth)", "date"),
         ("y ~ x, weights = x", "must not be negative"),
         ("y ~ x + I(x + NA)", "no row is left"),
         ("y ~ x | text", "groups of one row"),
@@ -149,3 +150,26 @@ def test_predictions_with_no_correction_are_followed_upstream(data, tmp_path):
     assert warning.warning
     assert all(words in warning.text for words in ("`share`", "ignore the model's errors", "proxy = "))
     assert not any("predictions" in ran.notes(step) for step in ("other", "overwritten", "corrected"))
+
+
+def test_a_sealed_regression_still_warns_of_uncorrected_predictions(data, tmp_path):
+    study = """
+        data <- corpus("data.csv") |> mutate(tone_by_hand = x)
+        reader <- model(truth ~ counts(tokenizer()), data, learner = naive_bayes())
+        scored <- predict(data, reader, prefix = "tone")
+        fit <- regress(y ~ tone_up, scored)
+        other <- regress(y ~ tone_by_hand, scored)
+        claim <- hypothesis("It does", fit$tone_up > 0)
+    """
+    ran = run(study, tmp_path, unblind=False)
+    assert ran.result("fit").state == "sealed"
+    assert "ignore the model's errors" in " ".join(summary_text(ran.completed).split())
+    assert not ran.notes("other")
+
+
+def test_weights_may_be_a_formula_and_times_may_be_dates_as_text(data, tmp_path):
+    days = [f"{month}/13/{2000 + row}" for row in range(ROWS // 2) for month in (2, 11)]
+    data.with_columns(day=pl.Series(days), row=pl.int_range(ROWS)).write_csv(tmp_path / "data.csv")
+    fits = "a <- regress(y ~ x, data, newey_west(3, day), weights = ~firm + 1)\n"
+    ran = run(READ + fits + "b <- regress(y ~ x, data, newey_west(3, row), weights = firm + 1)", tmp_path)
+    assert ran.figure("a", "se", group="term=x") == ran.figure("b", "se", group="term=x")

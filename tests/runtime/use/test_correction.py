@@ -186,9 +186,17 @@ def test_what_cannot_be_corrected_is_named(changes, settings, says):
         regress(problem(columns() | changes, **settings))
 
 
-def test_a_label_prob_that_the_labels_contradict_is_a_warning():
-    _, notes = regress(problem(columns() | {"probability": np.full(ROWS, 0.1)}))
-    assert any(note.warning and "implies about 60" in note.text for note in notes)
+def test_a_label_prob_that_the_labels_contradict_is_refused():
+    with pytest.raises(DataError, match="implies about 60"):
+        regress(problem(columns() | {"probability": np.full(ROWS, 0.1)}))
+
+
+def test_the_number_of_labels_may_vary_more_where_whole_clusters_were_drawn():
+    clusters = np.arange(ROWS) // 20
+    data = columns() | {"probability": np.full(ROWS, 0.3), "labelled": clusters < 13}
+    assert regress(problem(data, vcov="cluster", groups=[pl.Series("g", clusters)]))[0].labels == 260
+    with pytest.raises(DataError, match="cluster by them"):
+        regress(problem(data))
 
 
 def test_a_shuffled_label_keeps_its_proxy():
