@@ -15,8 +15,8 @@ PART = "part"
 class Extract(OfOneTable):
     r"""Adds a column for each named group of a pattern's first match: `r"(\$(?<rent>\d+))"`.
 
-    A column is numeric if every match is a number, by the rule for files: `007` keeps its zeros, and stays text.
-    A row with no match has NA.
+    A column is numeric if every match is a number, so `05` is 5; `str_extract()` keeps a code's zeros. It stays text
+    if a whole number is too long to be held exactly. A row with no match has NA.
     """
 
     column: Column = arg(OneColumn(), "The column to search.")

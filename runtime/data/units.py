@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 import polars as pl
+import regex
 
 from .groups import Groups
 from .shards import Shelf
@@ -20,6 +22,11 @@ _BLANK_LINE = r"\n[^\S\n]*\n\s*|[\f\u2029]"
 _CUT_TITLE = (
     r"((?-u:\b)(?:Mr|Ms|Mx|Mrs|Mses|Mmes|Messrs|Dr|Drs|Prof|Sens?|Reps?|Govs?)\.[^\S\n\f]*\n?[^\S\n\f]*)\f([^\n])"
 )
+# What marks a list's item, a quotation or an aside to sentencex. An apostrophe inside a word does not.
+_MARK = r"""^\s*(?:[^\w\s]+|\w{1,4}[.)]\s)|["`<>„‚\p{Ps}\p{Pe}\p{Pi}”»›]|\B['’]|['’]\B|--"""
+_CLOSING, _OPENING = r"""["'\p{Pe}\p{Pi}\p{Pf}]*""", r"""["'¿¡\p{Ps}\p{Pi}\p{Pf}]*"""
+_LIKELY_END = rf"(\p{{Sentence_Terminal}}{_CLOSING}\s+|[。！？]){_OPENING}[\p{{Lu}}\p{{Lo}}]"
+_MARKS, _LIKELY_ENDS = regex.compile(_MARK), regex.compile(_LIKELY_END)
 
 
 def paragraphs(texts: pl.Series, at_every_line: bool = False) -> pl.Series:
@@ -31,8 +38,28 @@ def sentences(texts: pl.Series, language: str) -> pl.Series:
     from sentencex import segment
 
     blocks = paragraphs(texts).str.replace_all("\f", "\n\n", literal=True)
-    marked = pl.Series(["\f".join(segment(language, text)) for text in blocks], dtype=pl.String)
+    cut = partial(segment, language)
+    marked = pl.Series(["\f".join(cut(text)) for text in blocks], dtype=pl.String)
+    units = marked.str.split("\f").to_frame("unit").with_row_index("row").explode("unit")
+    enclosing = units["unit"].str.contains(_LIKELY_END).arg_true()
+    recut = pl.Series([_cut_inside_marks(unit, cut) for unit in units["unit"].gather(enclosing)], dtype=pl.String)
+    units = units.with_columns(units["unit"].scatter(enclosing, recut))
+    marked = units.group_by("row", maintain_order=True).agg(pl.col("unit").str.join("\f"))["unit"]
     return marked.str.replace_all(_CUT_TITLE, "${1}${2}")
+
+
+def _cut_inside_marks(unit: str, cut: Callable[[str], list[str]]) -> str:
+    """sentencex keeps a quotation or an item whole, however long. So it is asked again, with the marks blanked out."""
+    bare, marks = _MARKS.subn(lambda mark: " " * len(mark[0]), unit)
+    if not marks:
+        return unit
+    ends = set(accumulate(map(len, cut(bare))))
+
+    def marked(likely: regex.Match[str]) -> str:
+        is_end = not ends.isdisjoint(range(likely.start() + 1, likely.end()))
+        return likely[1] + "\f" * is_end + likely[0].removeprefix(likely[1])
+
+    return _LIKELY_ENDS.sub(marked, unit)
 
 
 def split(table: Table, splitter: Splitter, number_column: str) -> tuple[Table, int]:

@@ -34,7 +34,7 @@ def extract(node: Extract, run: Run) -> Outcome:
     found = table.compute([node.column.name], partial(_named_groups, node.pattern))
     table = table.with_columns(found)
     short = [name for name in found.columns if text_bytes(found.select(name)).max(initial=0) <= _LONGEST_NUMBER_BYTES]
-    typed = (type_column(table.column(name)) for name in short)
+    typed = (type_column(table.column(name), keep_zeros=False) for name in short)
     unmatched = int(found.select(pl.all_horizontal(pl.all().is_null()).sum()).item())
     note = Note(f"`extract()` found nothing in {unmatched:,} of {rows_text(table.height)}.", unmatched == table.height)
     return Outcome(table.with_columns(c for c in typed if c.dtype.is_numeric()), notes=[note] if unmatched else [])

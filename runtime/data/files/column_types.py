@@ -32,7 +32,7 @@ def parse_numbers(text: pl.Series, decimal: DecimalMark = ".") -> pl.Series:
     return _where(spelled.str.contains(_NUMBER), spelled).cast(pl.Float64)
 
 
-def type_column(text: pl.Series, decimal: DecimalMark = ".") -> pl.Series:
+def type_column(text: pl.Series, decimal: DecimalMark = ".", keep_zeros: bool = True) -> pl.Series:
     """The column as Int64, Float64 or Boolean if every value allows it with nothing lost, else as it came."""
     values = text.str.strip_chars()
     values = _where(~values.is_in(_MISSING), values)
@@ -44,7 +44,7 @@ def type_column(text: pl.Series, decimal: DecimalMark = ".") -> pl.Series:
         return text
     huge = values.filter(numbers.abs() >= _EXACT_WHOLE_LIMIT)
     overflows = values.filter(numbers.is_infinite()).str.contains("[0-9]")
-    if present.str.contains(_LEADING_ZERO).any() or huge.str.contains(_WHOLE).any() or overflows.any():
+    if (keep_zeros and present.str.contains(_LEADING_ZERO).any()) or huge.str.contains(_WHOLE).any() or overflows.any():
         return text
     return numbers.cast(pl.Int64) if len(present) and present.str.contains(_WHOLE).all() else numbers.fill_nan(None)
 

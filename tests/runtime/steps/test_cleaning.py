@@ -8,11 +8,13 @@ def test_extract_types_each_whole_column(shard_bytes, tmp_path):
     study = r"""out <- tibble(text = c("$12 007 true", "$1.5 12 false", "none", NA)) |>
       extract(text, r"(\$(?<rent>[\d.]+) (?P<code>\d+) (?<word>\w+)(?<never>!)?)")"""
     ran = run(study, tmp_path, shard_bytes=shard_bytes)
-    assert (
-        ran.frame("out").drop("text").rows()
-        == [(12, "007", "true", None), (1.5, "12", "false", None)] + [(None,) * 4] * 2
-    )
+    assert ran.frame("out").drop("text").rows() == [(12, 7, "true", None), (1.5, 12, "false", None)] + [(None,) * 4] * 2
     assert "nothing in 2 of 4 rows" in ran.notes("out")
+
+
+def test_extract_loses_no_digit_of_a_long_number(tmp_path):
+    ran = run('out <- tibble(a = c("id 05", "id 9007199254740993")) |> extract(a, "(?<id>[0-9]+)")', tmp_path)
+    assert ran.frame("out")["id"].to_list() == ["05", "9007199254740993"]
 
 
 def test_extract_needs_new_names(tmp_path):
@@ -28,12 +30,21 @@ def test_extract_needs_new_names(tmp_path):
         ["Dr. J. Smith, e.g. in Jan. 2008, saw no. 5 at 3 p.m. on Monday.", "It fell."],
         ["The line is\nwrapped here.", "Next."],
         ["Messrs. Kohn and Warsh agreed.", "Ms. Yellen of St. Louis did not.", "Sen. Dodd and Gov. Bush asked why."],
+        ['It said: "Growth was solid.', "Mr. Kohn's U.S. banks lent more.", 'Prices rose."', "Votes were cast."],
+        ["“Is it?” he asked.", "“It is.", "We know (see p. 5).”", "(Rates fell.", "They rose again.)"],
+        ["• Rates rose.", "Prices fell."],
+        ["Rates rose -- a little.", "Prices fell -- a lot."],
         ["Rates rose in 2004.", "Prices rose 3.", "Then they fell."],
     ],
 )
 def test_sentences(expected, tmp_path):
     (tmp_path / "a.txt").write_text(" ".join(expected), encoding="utf-8")
     assert run('out <- corpus("*.txt") |> sentences()', tmp_path).frame("out")["text"].to_list() == expected
+
+
+def test_the_items_of_a_list_are_cut_too(tmp_path):
+    ran = run(r'out <- corpus(tibble(text = "1. Pay rose. Jobs fell.\n2. Rates rose.")) |> sentences()', tmp_path)
+    assert ran.frame("out")["text"].to_list() == ["1. Pay rose.", "Jobs fell.", "2. Rates rose."]
 
 
 DOCUMENTS = r'docs <- corpus(tibble(text = c("Title\r\n \r\nOne. Two\nlines.", " ", "Last."), year = 1:3))' + "\n"
