@@ -1,7 +1,7 @@
 """Verbs that put tables together."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from ..diagnostics import listing
 from ..expression import Column
@@ -18,7 +18,10 @@ class Join(TableNode):
 
     x: TableNode = arg(Instance(TableNode), "A table.")
     y: TableNode = arg(Instance(TableNode), "The table in which its rows are looked up.")
-    by: tuple[Named[Column], ...] = arg(Keys(), "The keys.")
+    by: tuple[Named[Column], ...] = arg(Keys(), "The keys. By default, every column that both tables have.", "NULL")
+
+    def __post_init__(self) -> None:
+        vars(self).update(by=self.by or ())
 
     @property
     def x_keys(self) -> list[str]:
@@ -29,15 +32,28 @@ class Join(TableNode):
         return [key.value.name for key in self.by]
 
     def check_columns(self, shapes: Shapes) -> None:
-        self.require_keys(shapes.of(self.x), shapes.of(self.y))
+        self.keyed(shapes.of(self.x), shapes.of(self.y))
 
-    def require_keys(self, x: Shape, y: Shape) -> None:
+    def keyed(self, x: Shape, y: Shape) -> Self:
+        """This join with its keys spelled out. Raises ColumnError if a table lacks one."""
+        if not self.by:
+            return self._on_shared_columns(x, y)
         for key in self.by:
             for shape, column, side in ((x, replace(key.value, name=key.name), "first"), (y, key.value, "second")):
                 try:
                     shape.require(column)
                 except ColumnError as error:
                     raise ColumnError(f"in the {side} table, {error.cause}", error.hint, error.span) from None
+        return self
+
+    def _on_shared_columns(self, x: Shape, y: Shape) -> Self:
+        shared = [name for name in x.columns if name in y.columns and name != HOLDOUT]
+        if not shared and not (x.open or y.open):
+            hint = 'name the keys: `by = c(doc_id = "fileid")`'
+            raise ColumnError("the two tables share no column to join by", hint, self.span_of())
+        keyed = replace(self, by=tuple(Named(name, Column(name, span=self.span_of())) for name in shared))
+        vars(keyed)["origin"] = self.origin
+        return keyed
 
     def sources(self, x: Shape, y: Shape) -> tuple[dict[str, str], dict[str, str]]:
         """The result's columns that come from each side, and their names there. `.holdout` is left to `shape`."""
@@ -64,7 +80,7 @@ class Join(TableNode):
 
     def shape(self, shapes: Shapes) -> Shape:
         x, y = shapes.of(self.x), shapes.of(self.y)
-        left, right = self.sources(x, y)
+        left, right = self.keyed(x, y).sources(x, y)
         text = renamed(x, left, False).text or renamed(y, right, False).text
         return Shape((*left, *right), text, x.open or (y.open and self.adds_columns)).adding(*marks(self.y, y))
 
@@ -133,6 +149,11 @@ class AsofJoin(_AddsColumns, _Directed):
     """
 
     tolerance: float | None = optional(Number(least=0), "The furthest that a match may be, in days for dates.")
+
+    def check(self) -> None:
+        super().check()
+        if not self.by:
+            self.fail("`asof_join()` needs `by`, the key to match by closeness", 'write `by = c(date = "day")`')
 
     def merged_keys(self) -> list[str]:
         return self.y_keys if self.y_keys[-1] == self.x_keys[-1] else self.y_keys[:-1]

@@ -13,6 +13,11 @@ from ..spec import TableNode, arg, dots, optional, verb
 from ..values import Named
 
 _BY = "The columns whose values make groups, within which aggregates and windows work."
+_DPLYR_OPTIONS = {
+    **dict.fromkeys((".keep", ".before", ".after"), "keep and order columns with `select()`"),
+    ".groups": "remove it: groups are given by `.by`, and last for one verb",
+    ".drop": "remove it: a group with no rows has no row",
+}
 
 
 def column_name(given: Named[Expr | None]) -> str:
@@ -82,8 +87,11 @@ class Filter(OfOneTable):
         return first_pooling(given.value for given in self.conditions)
 
 
-def _refuse_undotted_by(assignments: Iterable[Named[Expr | None]]) -> None:
+def _refuse_dplyr_options(assignments: Iterable[Named[Expr | None]]) -> None:
+    """Any name makes a column here, so an option would otherwise become one and do nothing."""
     for given in assignments:
+        if given.name in _DPLYR_OPTIONS and given.value:
+            raise mistake(given.value.span, f"dplyr's `{given.name}` is no option here", _DPLYR_OPTIONS[given.name])
         if given.name == "by" and isinstance(given.value, Column):
             hint = f"write `.by = {given.value.text}`; to copy a column to `by`, use `rename()`"
             raise mistake(given.value.span, "`by` would be a new column here, and group nothing", hint)
@@ -99,7 +107,7 @@ class Mutate(_ChecksInShape):
     by: tuple[Column, ...] | None = optional(Columns(), _BY, name=".by")
 
     def check(self) -> None:
-        _refuse_undotted_by(self.assignments)
+        _refuse_dplyr_options(self.assignments)
         made = [given for given in self.assignments if given.value]
         protect(self.data, self.span_of(), _new_names(made), _new_names(self.assignments))
         for name in set(_new_names(self.assignments)) & set(names_of(self.by)):
@@ -132,7 +140,7 @@ class Summarise(_ChecksInShape):
         vars(self).update(keeps_rows=HOLDOUT in names_of(self.by))
 
     def check(self) -> None:
-        _refuse_undotted_by(self.summaries)
+        _refuse_dplyr_options(self.summaries)
         protect(self.data, self.span_of(), _new_names(self.summaries))
         known = set(names_of(self.by))
         for given in self.summaries:
@@ -158,7 +166,10 @@ class Summarize(Summarise):
 
 @verb("count")
 class Count(_ChecksInShape):
-    """The number of rows with each combination of values, sorted by those values."""
+    """The number of rows with each combination of values, sorted by those values.
+
+    A step that ends in it reports the counts in `results.csv`, up to 1,000 rows.
+    """
 
     keeps_rows = False
 
@@ -171,6 +182,7 @@ class Count(_ChecksInShape):
         vars(self).update(keeps_rows=HOLDOUT in map(column_name, self.groups))
 
     def check(self) -> None:
+        _refuse_dplyr_options(self.groups)
         protect(self.data, self.span_of(), [self.name, *_new_names(self.groups)])
         if ".by" in _new_names(self.groups):
             self.fail("`count()` takes its groups without `.by`", "write `count(year)`")

@@ -1,6 +1,7 @@
 """The functions of the verbs that put tables together."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -17,13 +18,15 @@ from ..engine.run import Run
 from ..errors import DataError
 from ..outcome import Note, Outcome
 
+AnyJoin = TypeVar("AnyJoin", bound=Join)
+
 # Past this, a join that repeats rows is a slip, and would only fill the memory.
 _MOST_ROWS = 200_000_000
 
 
 @runs(LeftJoin, InnerJoin)
-def equal_join(node: EqualJoin, run: Run) -> Outcome:
-    x, y = _tables(node, run)
+def equal_join(written: EqualJoin, run: Run) -> Outcome:
+    node, x, y, notes = _prepared(written, run)
     left, right = shared_groups(x, y, _keys(node), node.na_matches == "na")
     fix = 'keep one row for each key with `distinct()` or `summarise()`, or say `relationship = "many-to-many"`'
     if node.relationship.endswith("one"):
@@ -33,53 +36,55 @@ def equal_join(node: EqualJoin, run: Run) -> Outcome:
     if (size := int(right.sizes[left.ids].sum())) > max(_MOST_ROWS, x.height, y.height):
         raise DataError(f"the join would have over {_MOST_ROWS:,} rows", "match on more columns", f"it has {size:,}")
     pairs = equal_pairs(left, right)
-    return _joined(node, x, y, pairs, pairs.where(pairs.y >= 0) if isinstance(node, InnerJoin) else pairs)
+    return _joined(node, x, y, pairs, pairs.where(pairs.y >= 0) if isinstance(node, InnerJoin) else pairs, notes)
 
 
 @runs(SemiJoin, AntiJoin)
-def filtering_join(node: Join, run: Run) -> Outcome:
-    x, y = _tables(node, run)
+def filtering_join(written: Join, run: Run) -> Outcome:
+    node, x, y, notes = _prepared(written, run)
     left, right = shared_groups(x, y, _keys(node))
     held_out = y.held_out()
     # A training row of `y` stands for its key, if there is one.
     order = np.arange(y.height) if held_out is None else np.argsort(held_out, kind="stable")
     pairs = Pairs(np.arange(x.height), np.append(order, -1)[right.within(order).first_rows()[left.ids]])
     kept = pairs.where((pairs.y >= 0) == isinstance(node, SemiJoin))
-    return Outcome(side_by_side(x, y, kept, *node.sources(x.shape, y.shape)))
+    return Outcome(side_by_side(x, y, kept, *node.sources(x.shape, y.shape)), notes=notes)
 
 
 @runs(AsofJoin)
-def asof_join(node: AsofJoin, run: Run) -> Outcome:
-    x, y = _tables(node, run)
+def asof_join(written: AsofJoin, run: Run) -> Outcome:
+    node, x, y, notes = _prepared(written, run)
     *exact, (at, among) = _keys(node)
     pairs = closest_pairs(*shared_groups(x, y, exact), x.column(at), y.column(among), node.direction, node.tolerance)
     dated = y.take(y.frame[among].is_not_null())
     fix = "keep one row for each key, with `distinct()` or `summarise()`"
     _refuse_repeats(dated, node.y_keys, Groups.of(dated, node.y_keys), "second", fix)
-    return _joined(node, x, y, pairs, pairs)
+    return _joined(node, x, y, pairs, pairs, notes)
 
 
-def _tables(node: Join, run: Run) -> tuple[Table, Table]:
-    x, y = run.table(node.x), run.table(node.y)
-    node.require_keys(x.shape, y.shape)
-    return x, y
+def _prepared(written: AnyJoin, run: Run) -> tuple[AnyJoin, Table, Table, list[Note]]:
+    """The join with its keys spelled out, its two tables, and a note if the study left the keys to be found."""
+    x, y = run.table(written.x), run.table(written.y)
+    node = written.keyed(x.shape, y.shape)
+    found = Note(f"`{node.verb}()` matched on the columns that both tables have: {listing(node.x_keys)}.")
+    return node, x, y, [] if written.by else [found]
 
 
 def _keys(node: Join) -> list[tuple[str, str]]:
     return list(zip(node.x_keys, node.y_keys, strict=True))
 
 
-def _joined(node: Join, x: Table, y: Table, pairs: Pairs, kept: Pairs) -> Outcome:
+def _joined(node: Join, x: Table, y: Table, pairs: Pairs, kept: Pairs, notes: list[Note]) -> Outcome:
     joined = side_by_side(x, y, kept, *node.sources(x.shape, y.shape))
     unmatched = pairs.x[pairs.y < 0]
     if not len(unmatched):
-        return Outcome(joined)
+        return Outcome(joined, notes=notes)
     fate = "dropped" if isinstance(node, InnerJoin) else "kept, with NA"
     text = (
         f"`{node.verb}()` found no match for {len(unmatched):,} of {rows_text(x.height)}, which are {fate}. "
         f"The first has {row_text(x, node.x_keys, int(unmatched[0]))}."
     )
-    return Outcome(joined, notes=[Note(text, warning=len(unmatched) == x.height)])
+    return Outcome(joined, notes=[*notes, Note(text, warning=len(unmatched) == x.height)])
 
 
 def _refuse_repeats(table: Table, names: Sequence[str], groups: Groups, side: str, hint: str) -> None:

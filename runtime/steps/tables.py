@@ -35,7 +35,8 @@ from ..outcome import Figure, Note, Outcome, label
 _MOST_REPORTED_ROWS = 1000
 # R warns when these give NA for a value that was there.
 _LOSING = frozenset({"recode", "factor", "log", "log1p", "log2", "log10", "sqrt"})
-_SKIPPING = frozenset({"lag", "lead", "cumsum"})
+_SKIPPING = frozenset({"cumsum"})
+_SKIPPING_IN_A_DRAFT = _SKIPPING | {"lag", "lead"}
 
 
 @runs(Filter)
@@ -47,7 +48,7 @@ def filter_rows(node: Filter, run: Run) -> Outcome:
         condition = evaluator.condition(given.value, kept)
         unknown |= kept & condition.is_null().to_numpy()
         kept = kept & holds(condition)
-    notes = list(_pooling_notes(table, [given.value for given in node.conditions]))
+    notes = list(_pooling_notes(table, [given.value for given in node.conditions], run.sealed))
     if unknown.any():
         notes.append(Note(f"`filter()` dropped {rows_text(int(unknown.sum()))} in which a condition is NA."))
     return Outcome(table.take(kept), notes=notes)
@@ -56,7 +57,8 @@ def filter_rows(node: Filter, run: Run) -> Outcome:
 @runs(Mutate)
 def mutate(node: Mutate, run: Run) -> Outcome:
     table, notes = _assign(run.table(node.data), node.assignments, names_of(node.by))
-    return Outcome(table, notes=[*notes, *_pooling_notes(table, [given.value for given in node.assignments])])
+    notes += _pooling_notes(table, [given.value for given in node.assignments], run.sealed)
+    return Outcome(table, notes=notes)
 
 
 def _assign(table: Table, assignments: Iterable[Named[Expr | None]], by: list[str]) -> tuple[Table, list[Note]]:
@@ -82,14 +84,14 @@ def _lost_values(table: Table, expr: Expr, values: pl.Series) -> Iterator[Note]:
             yield Note(text, warning=True)
 
 
-def _pooling_notes(table: Table, expressions: list[Expr | None]) -> Iterator[Note]:
+def _pooling_notes(table: Table, expressions: list[Expr | None], sealed: bool) -> Iterator[Note]:
     parts = [part for expr in expressions if expr for part in expr.walk()]
     pooling = [part.function for part in parts if isinstance(part, Apply) and part.pools]
     if pooling and table.held_out() is not None:
         yield Note(f"After `holdout()`, a training row's `{pooling[0]}()` takes nothing from held-out rows.")
-        for name in sorted(_SKIPPING.intersection(pooling)):
+        for name in sorted((_SKIPPING_IN_A_DRAFT if sealed else _SKIPPING).intersection(pooling)):
             yield Note(
-                f"A draft has no held-out rows, so `{name}()` reaches over any gaps that they leave. "
+                f"{'In a draft' if sealed else 'For a training row'}, `{name}()` reaches over the held-out rows. "
                 "It is right only if they all come first or last, or fill whole groups.",
                 warning=True,
             )
@@ -103,6 +105,11 @@ def summarise(node: Summarise, run: Run) -> Outcome:
     notes = []
     if (held_out := given.held_out()) is not None and held_out.any() and not held_out.all() and HOLDOUT not in by:
         notes.append(Note("This summary covers training and held-out rows alike. `.by = .holdout` parts them."))
+    return _reported(table, by, groups.sizes.tolist(), notes)
+
+
+def _reported(table: Table, by: list[str], sizes: list[int], notes: list[Note]) -> Outcome:
+    """A summary with its figures. `sizes` are the numbers of rows behind each of its own."""
     if table.height > _MOST_REPORTED_ROWS:
         text = f"With over {_MOST_REPORTED_ROWS:,} rows, this summary is not in `results.csv`; `export()` writes it."
         return Outcome(table, notes=[*notes, Note(text)])
@@ -113,7 +120,7 @@ def summarise(node: Summarise, run: Run) -> Outcome:
         Figure(
             name, None if row[name] is None else float(row[name]), tuple((key, label(row[key])) for key in by), n=size
         )
-        for row, size in zip(table.select([*by, *metrics]).iter_rows(named=True), groups.sizes.tolist(), strict=False)
+        for row, size in zip(table.select([*by, *metrics]).iter_rows(named=True), sizes, strict=False)
         for name in metrics
     ]
     return Outcome(table, figures, notes)
@@ -126,10 +133,10 @@ def count(node: Count, run: Run) -> Outcome:
     total = Apply("n", pools=True)
     if node.wt:
         total = Apply("sum", {"x": node.wt, "na.rm": Literal(Vector((True,)))}, pools=True, span=node.wt.span)
-    counted, _ = summaries.summarise(table, by, [Named(node.name, total)])
+    counted, groups = summaries.summarise(table, by, [Named(node.name, total)])
     keys = [node.name] * node.sort + by
     order = Groups.whole(counted.height).order(list(map(counted.column, keys)), [key == node.name for key in keys])
-    return Outcome(counted.take(order), notes=notes)
+    return _reported(counted.take(order), by, groups.sizes[order].tolist(), notes)
 
 
 @runs(Select, Rename)

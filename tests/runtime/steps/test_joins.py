@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support import data_error, run
+from support import data_error, run, study_error
 from textspec.runtime.data.matching import closest_pairs, shared_groups
 from textspec.runtime.data.shards import Shelf
 from textspec.runtime.data.table import ROW_ID, Table, Workspace
@@ -118,3 +118,18 @@ def test_closest_rows_are_those_of_pandas(tmp_path_factory, x, y, direction, tol
         *(f.sort("t").to_pandas() for f in frames), on="t", by="g", direction=direction, tolerance=tolerance
     )
     assert pairs.y.tolist() == merged.sort_values("row_x")["row_y"].fillna(-1).tolist()
+
+
+def test_without_by_a_join_matches_on_the_shared_columns(tmp_path):
+    study = """
+    x <- tibble(firm = c("a", "a", "b"), year = c(1, 2, 1))
+    y <- tibble(year = c(2, 1), size = c(5, 6), firm = c("a", "b"))
+    joined <- x |> left_join(y)
+    rest <- x |> anti_join(y)
+    """
+    ran = run(study, tmp_path)
+    assert ran.frame("joined").rows() == [("a", 1, None), ("a", 2, 5), ("b", 1, 6)]
+    assert ran.frame("rest").rows() == [("a", 1)]
+    assert "both tables have: `firm`, `year`" in ran.notes("rest")
+    assert "share no column" in data_error("out <- tibble(a = 1) |> inner_join(tibble(b = 1))", tmp_path)
+    assert "needs `by`" in study_error("out <- tibble(a = 1) |> asof_join(tibble(a = 1))")

@@ -156,3 +156,13 @@ def test_mistakes_that_need_no_data(verb, says):
 )
 def test_mistakes_that_the_data_show(verb, says, tmp_path):
     assert says in data_error(f"{TABLES}out <- d |> {verb}", tmp_path)
+
+
+def test_count_reports_its_counts(tmp_path):
+    ran = run('out <- tibble(g = c("a", "b", "b"), w = c(7, 1, 2)) |> count(g, wt = w, sort = TRUE)', tmp_path)
+    assert [(row["group"], row["value"], row["n"]) for row in ran.rows[1:]] == [("g=a", "7", "1"), ("g=b", "3", "2")]
+
+
+@pytest.mark.parametrize("call", ['summarise(n = n(), .groups = "drop")', 'mutate(b = a, .keep = "none")'])
+def test_an_option_of_dplyr_does_not_become_a_column(call):
+    assert "is no option here" in study_error(f"out <- tibble(a = 1) |> {call}")
