@@ -6,8 +6,11 @@ import glob
 import hashlib
 import importlib.util
 import os
+import posixpath
+import re
 import stat
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +26,9 @@ from .store import Missing, Store
 _BINARY_SUFFIXES = (".gz", ".xlsx", ".xlsm", ".parquet", ".pq", ".dta")
 # A file can change again within one tick of its clock, so a fresh time stamp proves nothing.
 _SETTLED_NANOSECONDS = 3 * 10**9
+# Folders, and what Windows and Office leave in them.
+_NO_DATA = re.compile(r"(?:^|/)(?:~\$[^/]*|Thumbs\.db|desktop\.ini|)$", re.IGNORECASE)
+_ENDING = re.compile(r"\.[A-Za-z]+$")
 
 # A file's times of change, its size and its place on the disk.
 Stamp = tuple[int, int, int, int]
@@ -120,16 +126,35 @@ def _package_folder(package: str) -> Path:
 
 
 def _matches(root: Path, pattern: str) -> dict[str, Stamp]:
-    if (root / pattern).is_file():
-        return _stamps(root, [pattern])
-    wanted = f"{glob.escape(pattern.rstrip('/'))}/**" if (root / pattern).is_dir() else pattern
-    names = (name.replace(os.sep, "/") for name in glob.iglob(wanted, root_dir=root, recursive=True))
-    if stamps := _stamps(root, sorted(name for name in names if not name.endswith("/"))):
-        return stamps
+    # A folder that was zipped on a Mac spells its accents in another way than a keyboard does.
+    for spelled in dict.fromkeys([pattern, *(unicodedata.normalize(form, pattern) for form in ("NFC", "NFD"))]):
+        if (root / spelled).is_file():
+            return _stamps(root, [spelled])
+        found = glob.iglob(_as_glob(root, spelled), root_dir=root, recursive=True)
+        names = (name.replace(os.sep, "/") for name in found)
+        if stamps := _stamps(root, sorted(name for name in names if not _NO_DATA.search(name))):
+            return stamps
+    raise AbsentFile(f"there is no file `{pattern}`", _absence_hint(root, pattern))
+
+
+def _as_glob(root: Path, pattern: str) -> str:
+    """A folder that exists stands for itself, even `drafts [old]`. An ending matches in any case, as on Windows."""
+    parts = pattern.split("/")
+    depth = max(depth for depth in range(len(parts) + 1) if not depth or (root / "/".join(parts[:depth])).is_dir())
+    folders, rest = [glob.escape(part) for part in parts[:depth]], "/".join(parts[depth:])
+    if "*" in rest:
+        rest = _ENDING.sub(lambda end: re.sub("[a-z]", lambda c: f"[{c[0]}{c[0].upper()}]", end[0].lower()), rest)
+    return posixpath.join("/".join(folders) or "/" * pattern.startswith("/"), rest or "**")
+
+
+def _absence_hint(root: Path, pattern: str) -> str:
+    if re.match("https?://", pattern):
+        return 'fetch an address with `download(url, "name.csv")`'
+    if re.search("[\n\t\r\f\v]", pattern):
+        return r"in a string `\n` and `\t` are a line end and a tab: write a path with `/`"
     folder = (root / pattern).parent
     neighbours = os.listdir(folder) if folder.is_dir() else []
-    hint = did_you_mean(Path(pattern).name, neighbours, f"paths start from `{root}`; `--data` sets another folder")
-    raise AbsentFile(f"there is no file `{pattern}`", hint)
+    return did_you_mean(Path(pattern).name, neighbours, f"paths start from `{root}`; `--data` sets another folder")
 
 
 def _stamps(root: Path, names: Sequence[str]) -> dict[str, Stamp]:

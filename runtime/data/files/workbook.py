@@ -30,7 +30,7 @@ _LAST_CELL = re.compile(r'dimension ref="[A-Z]+[0-9]+:([A-Z]+)([0-9]+)"')
 
 def open_workbook(path: Path, options: ReadOptions) -> Source:
     skip = options.skip or 0
-    head, _ = _load(path, options.sheet, "string", skip + HEAD_RECORDS)
+    head, *_ = _load(path, options.sheet, "string", skip + HEAD_RECORDS)
     records = head.slice(skip).rows()
     number = find_header(records) if options.skip is None else None
     header = first_filled(records, path) if number is None else number
@@ -38,10 +38,15 @@ def open_workbook(path: Path, options: ReadOptions) -> Source:
 
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
         note_titles(records[:header], path, notes)
-        texts, sheets = _load(path, options.sheet, "string")
-        numbers, _ = _load(path, options.sheet, "float")
+        texts, sheets, errors = _load(path, options.sheet, "string")
+        numbers, *_ = _load(path, options.sheet, "float")
         if options.sheet is None and len(sheets) > 1:
             notes.append(f'Of the {len(sheets)} sheets of {path.name}, "{sheets[0]}" was read; `sheet` picks another.')
+        if failed := sorted((row, column) for row, column in errors if row > skip + header):
+            notes.append(
+                f"Cells of {path.name} that hold an error, such as #N/A or #DIV/0!, were read as NA: {len(failed):,}. "
+                f"The first is in row {failed[0][0] + 1:,}, in `{names[failed[0][1]]}`."
+            )
         cells = pl.DataFrame({name: _exact(*pair) for name, *pair in zip(names, texts, numbers, strict=True)})
         return without_empty_rows(iter([cells.slice(skip + header + 1)]), path, notes)
 
@@ -50,16 +55,17 @@ def open_workbook(path: Path, options: ReadOptions) -> Source:
 
 def _load(
     path: Path, sheet: str | int | None, dtype: Literal["string", "float"], rows: int | None = None
-) -> tuple[pl.DataFrame, list[str]]:
-    """A sheet's cells from its first row on, and the names of all sheets."""
+) -> tuple[pl.DataFrame, list[str], list[tuple[int, int]]]:
+    """A sheet's cells from its first row on, the names of all sheets, and as text the places of its error cells."""
     import fastexcel
 
     with reading_as("an Excel workbook", path, zipfile.BadZipFile, zlib.error, fastexcel.FastExcelError):
         _refuse_oversized(path)
         book = fastexcel.read_excel(path)
         name = _sheet_name(book.sheet_names, 1 if sheet is None else sheet, path)
-        cells = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype).to_polars()
-    return cells, book.sheet_names
+        loaded = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
+        cells, unread = loaded.to_arrow_with_errors() if dtype == "string" else (loaded.to_arrow(), None)
+    return pl.DataFrame(cells), book.sheet_names, [cell.offset_position for cell in unread.errors] if unread else []
 
 
 def _refuse_oversized(path: Path) -> None:

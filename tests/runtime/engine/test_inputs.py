@@ -46,3 +46,23 @@ def test_line_ends_change_the_digest_of_no_text_file(tmp_path):
         (tmp_path / name).write_bytes(b"a\r\n" * 100_000 + b"\r")
     assert file_digest(str(tmp_path / "a.csv")) == hashlib.sha256(b"a\n" * 100_000 + b"\r").hexdigest()
     assert file_digest(str(tmp_path / "a.parquet")) == hashlib.sha256(b"a\r\n" * 100_000 + b"\r").hexdigest()
+
+
+def test_globs_find_the_same_data_on_every_system(files, tmp_path):
+    for name in ("LOUD.TXT", "~$a.txt", "Thumbs.db", "desktop.ini"):
+        (tmp_path / "docs [1]" / name).touch()
+    found = ("docs [1]/LOUD.TXT", "docs [1]/a.txt", "docs [1]/b.txt")
+    assert files.find(DataPath("docs [1]/*.txt")).names == found
+    assert files.find(DataPath("docs [1]/")).names == (*found, "docs [1]/inner.txt/c.txt")
+    assert len(files.find(DataPath(f"{tmp_path}/docs [1]/*.txt")).names) == 3
+
+
+def test_accents_match_however_they_are_composed(files, tmp_path):
+    (tmp_path / "donne\u0301es.csv").touch()
+    assert len(files.find(DataPath("donn\u00e9es.csv")).names) == len(files.find(DataPath("*\u00e9es.csv")).names) == 1
+
+
+@pytest.mark.parametrize(("path", "hint"), [("https://example.org/a.csv", "download"), ("data\new.csv", "with `/`")])
+def test_hints_for_what_is_no_path(files, path, hint):
+    with pytest.raises(AbsentFile, match=hint):
+        files.find(DataPath(path))

@@ -2,6 +2,7 @@ import json
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 from support import data_error, run, study_error
 
@@ -119,3 +120,16 @@ def test_a_file_in_a_package_that_is_not_imported(tmp_path, monkeypatch):
 )
 def test_mistakes_that_need_no_data(call, says):
     assert says in study_error(f"x <- {call}")
+
+
+def test_error_cells_of_a_workbook_are_counted(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("B3", ["id", "ratio"])
+        sheet.write_column("B4", [1, 2, 3])
+        sheet.write("C4", 0.5)
+        sheet.write_formula("C5", "=1/0", None, "#DIV/0!")
+        sheet.write_formula("C6", "=NA()", None, "#N/A")
+    ran = run('out <- read("a.xlsx")', tmp_path)
+    assert ran.frame("out").rows() == [(1, 0.5), (2, None), (3, None)]
+    assert "read as NA: 2. The first is in row 5, in `ratio`" in ran.notes("out")
