@@ -35,7 +35,7 @@ _ARITHMETIC: dict[str, Callable[..., float]] = {
     "%%": operator.mod,
     "%/%": operator.floordiv,
 }
-_COMPARISON: dict[str, Callable[[Any, Any], bool]] = {
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -45,7 +45,7 @@ _COMPARISON: dict[str, Callable[[Any, Any], bool]] = {
 }
 _LOGIC = {"&": _both, "|": _either}
 _UNARY: dict[str, Callable[[float], Scalar]] = {"-": operator.neg, "+": operator.pos, "!": operator.not_}
-OPERATORS = frozenset({*_ARITHMETIC, *_COMPARISON, *_LOGIC, *_UNARY, "%in%", ":"})
+OPERATORS = frozenset({*_ARITHMETIC, *COMPARISONS, *_LOGIC, *_UNARY, "%in%", ":"})
 
 
 def check_length(length: float, span: Span) -> None:
@@ -61,9 +61,9 @@ def operate(symbol: str, operands: list[Vector], span: Span) -> Vector:
         left, right = same_type(operands)
         known = set(right.values)
         return Vector(tuple(value in known for value in left.values))
-    if symbol in _COMPARISON:
+    if symbol in COMPARISONS:
         rows = recycle(same_type(operands), span)
-        return Vector(tuple(None if None in row else _COMPARISON[symbol](*row) for row in rows))
+        return Vector(tuple(None if None in row else COMPARISONS[symbol](*row) for row in rows))
     if any(isinstance(value, str) for operand in operands for value in operand.values):
         raise mistake(span, f"`{symbol}` cannot take text", "to join texts, use `paste0()`")
     rows = recycle(operands, span)

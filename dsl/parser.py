@@ -9,14 +9,14 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
 
 from . import limits, syntax
+from .constants import COMPARISONS
 from .diagnostics import Span, StudyError, mistake
 from .strings import plain_string, raw_string
 from .syntax import Argument, Call, Name, Operation, Statement, Syntax, is_operation
-from .syntax_errors import span_of, unexpected_character, unexpected_token
+from .syntax_errors import curly_closing_quote, span_of, unexpected_character, unexpected_token
 
 # A line that ends with any other token is unfinished, and goes on.
 ENDS_AN_EXPRESSION = {"NUMBER", "STRING", "RAW_STRING", "NAME", "BACKTICKED", "PLACEHOLDER", "_CLOSE"}
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
 class _Newlines(PostLex):
@@ -80,7 +80,7 @@ class _Builder(Transformer[Token, list[Statement]]):
     def binary(self, left: Syntax, operator: Token, right: Syntax) -> Syntax:
         if operator.type == "PIPE":
             return _piped(left, right, span_of(operator))
-        if operator.type == "COMPARE" and is_operation(left, *_COMPARISONS):
+        if operator.type == "COMPARE" and is_operation(left, *COMPARISONS):
             hint = "write `between(x, low, high)`, or join two comparisons with `&`"
             raise mistake(span_of(operator), "comparisons cannot be chained", hint)
         return Operation(span_of(operator), "^" if operator.type == "POWER" else str(operator), (left, right))
@@ -166,9 +166,10 @@ def parse(source: str) -> list[Statement]:
     try:
         statements = cast(list[Statement], _parser().parse(source))
     except UnexpectedCharacters as error:
-        raise unexpected_character(error, source) from None
+        raise curly_closing_quote(source, error.line) or unexpected_character(error) from None
     except UnexpectedToken as error:
-        raise _bracket_left_open(source, error.token) or unexpected_token(error, source) from None
+        earlier = curly_closing_quote(source, span_of(error.token).line) or _bracket_left_open(source, error.token)
+        raise earlier or unexpected_token(error, source) from None
     for statement in statements:
         _check_tree(statement.value)
     return statements

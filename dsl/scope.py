@@ -260,7 +260,7 @@ class Scope:
 
 def _no_verb(call: Call) -> Diagnostic:
     if call.function in FUNCTIONS:
-        hint = "use it within `mutate()`, `filter()` or `summarise()`"
+        hint = f"use it within `filter()`, `summarise()` or `mutate()`: `... |> mutate(x = {call.function}(...))`"
         return Diagnostic(call.span, f"`{call.function}()` works on a table's columns", hint)
     return Diagnostic(
         call.span, f"there is no verb `{call.function}`", slips.unknown_function(call.function, all_verbs())

@@ -19,6 +19,7 @@ _CHARACTER_HINTS = {
     "%": "write a share as a number, such as `0.05`; the remainder is `%%`",
 }
 _QUOTES = {'"': "string", "'": "string", "`": "name"}
+_CLOSED_BY_CURLY = re.compile(r"""[^"#]*+(?:"[^"“”]*+"[^"#]*+)*+"[^"“”]*+([“”])""")
 _STARTS_A_VALUE = {"NAME", "BACKTICKED", "NUMBER", "STRING", "RAW_STRING"}
 _JOINS_TWO_VALUES = {"PIPE", "SPECIAL", "AND", "OR", "TIMES", "COMPARE"}
 
@@ -27,16 +28,28 @@ def span_of(token: Token) -> Span:
     return Span(token.line or 1, token.column or 1, len(token))
 
 
-def unexpected_character(error: UnexpectedCharacters, source: str) -> StudyError:
+def unexpected_character(error: UnexpectedCharacters) -> StudyError:
     character = str(error.char)
     span = Span(error.line, error.column)
     if character in _QUOTES:
         return mistake(span, f"this {_QUOTES[character]} is never closed", f"end it with {character}")
+    return _foreign_character(character, span)
+
+
+def _foreign_character(character: str, span: Span) -> StudyError:
     name = unicodedata.name(character, f"U+{ord(character):04X}").lower()
     if character.isspace() or not character.isprintable():
         return mistake(span, f"there is an invisible character here ({name})", "delete it, and type a plain space")
     hint = next((hint for characters, hint in _CHARACTER_HINTS.items() if character in characters), "remove it")
     return mistake(span, f"`{character}` ({name}) is not part of the language", hint)
+
+
+def curly_closing_quote(source: str, last_line: int) -> StudyError | None:
+    """A string that a word processor closed runs on, so that the parser stumbles only somewhere after it."""
+    for number, line in enumerate(source.split("\n")[:last_line], start=1):
+        if line.count('"') % 2 and (found := _CLOSED_BY_CURLY.match(line)):
+            return _foreign_character(found[1], Span(number, found.start(1) + 1))
+    return None
 
 
 def unexpected_token(error: UnexpectedToken, source: str) -> StudyError:

@@ -77,13 +77,42 @@ class Paste(Constant):
     collapse: str | None = optional(Text(), 'Joins the results into one text, as `"|"` does for a pattern.')
 
     def value(self) -> Value:
+        return self.joined("")
+
+    def joined(self, separator: str) -> Vector:
         texts = [Vector(tuple(map(as_character, part.value.values))) for part in self.parts if part.value.values]
         rows = max((len(vector.values) for vector in texts), default=0)
         mean_lengths = (sum(len(str(text)) for text in vector.values) / len(vector.values) for vector in texts)
-        if rows * (sum(mean_lengths) + len(texts) + len(self.collapse or "")) > limits.VECTOR_CHARACTERS:
+        if (
+            rows * (sum(mean_lengths) + len(texts) * (1 + len(separator)) + len(self.collapse or ""))
+            > limits.VECTOR_CHARACTERS
+        ):
             self.fail(f"this would have over {limits.VECTOR_CHARACTERS:,} characters", "put long data in a file")
-        joined = tuple("".join(map(str, row)) for row in recycle(texts, self.span_of()))
+        joined = tuple(separator.join(map(str, row)) for row in recycle(texts, self.span_of()))
         return Vector(joined if self.collapse is None else (self.collapse.join(joined),))
+
+
+@verb("paste")
+class PasteApart(Paste):
+    """As `paste0()`, with `sep` between the parts."""
+
+    sep: str = arg(Text(), "What stands between them.", '" "')
+
+    def value(self) -> Value:
+        return self.joined(self.sep)
+
+
+@verb("union")
+class Union(Constant):
+    """The distinct values of `x` and `y`: `union(stopwords("nltk"), c("mr", "ms"))`."""
+
+    x: Vector = arg(AnyVector(), "The first values.")
+    y: Vector = arg(AnyVector(), "The values to add.")
+
+    def value(self) -> Value:
+        x, y = same_type([self.x, self.y])
+        check_length(len(x.values) + len(y.values), self.span_of())
+        return Vector(tuple(dict.fromkeys(x.values + y.values)))
 
 
 @verb("setdiff")

@@ -14,7 +14,8 @@ EXPRESSIONS = [
     'paste0(1e5, " ", 123456, " ", 1e-4, " ", 0.1 + 0.2, NA)',
     'paste0(1 / 3, " ", 1e15, " ", 0.00012, " ", -1234.5)', 'setdiff(c("a", "b", "a", "c"), "b")',
     'rep(c("a", "b"), 2)', "rep(1:2, each = 2)", 'c(1, 5) %in% c("1", "2")', "!c(TRUE, NA) | FALSE", "NA & FALSE",
-    "1:3 >= 2", "-(1:2)", "TRUE + TRUE",
+    "1:3 >= 2", "-(1:2)", "TRUE + TRUE", 'paste("a", 1:2, collapse = "|")', 'paste("a", "b", sep = "_")',
+    'union(c("b", "a", "b"), c(1, "a"))',
 ]  # fmt: skip
 
 

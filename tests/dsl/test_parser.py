@@ -138,3 +138,16 @@ def test_a_syntax_error_has_its_place_and_its_fix(text, place, words):
     message = study_error(text)
     assert message.startswith(place)
     assert words in message
+
+
+@pytest.mark.parametrize("after", ["", '\nb <- read("b.csv")'])
+def test_a_string_closed_by_a_curly_quote_is_blamed(after):
+    assert study_error('a <- c("x", "a.csv”)' + after).startswith("1:19: `”` (right double quotation mark)")
+
+
+@pytest.mark.parametrize(
+    ("call", "hint"),
+    [("is.null(a)", "is.na"), ("length(a)", "`n()`"), ("startsWith(a, 'x')", "str_starts"), ("ymd(a)", "as.Date")],
+)
+def test_habits_from_r_get_their_own_hint(call, hint):
+    assert hint in study_error(f"out <- tibble(a = 1) |> mutate(b = {call})")

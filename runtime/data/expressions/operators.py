@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ....dsl.constants import COMPARISONS
 from ...errors import DataError
 from .types import (
     as_floats,
@@ -29,14 +30,6 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "%/%": operator.floordiv,
     "/": operator.truediv,
     "^": operator.pow,
-}
-_COMPARISONS: dict[str, Callable[[pl.Series, pl.Series], pl.Series]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
 }
 # Well inside 64 bits, even when a double's estimate is a little off.
 WHOLE_LIMIT = 2.0**62
@@ -72,7 +65,7 @@ def compare(symbol: str, left: pl.Series, right: pl.Series) -> pl.Series:
         factor = left if type_of(left) == "a factor" else right
         raise DataError(f"`{factor.name}` is a factor, so `{symbol}` has no meaning", "use `==` or `%in%`")
     left, right = comparable(left, right)
-    return left.cast(pl.Boolean) if left.dtype == pl.Null else _COMPARISONS[symbol](left, right)
+    return left.cast(pl.Boolean) if left.dtype == pl.Null else COMPARISONS[symbol](left, right)
 
 
 def comparable(left: pl.Series, right: pl.Series) -> list[pl.Series]:
@@ -91,7 +84,7 @@ def is_among(values: pl.Series, options: pl.Series) -> pl.Series:
 
 FUNCTIONS: dict[str, Callable[..., pl.Series]] = {
     **{symbol: partial(calculate, symbol) for symbol in _ARITHMETIC},
-    **{symbol: partial(compare, symbol) for symbol in _COMPARISONS},
+    **{symbol: partial(compare, symbol) for symbol in COMPARISONS},
     "!": lambda x: ~as_logicals(x),
     "between": lambda x, left, right: compare(">=", x, left) & compare("<=", x, right),
     "is.na": lambda x: x.is_null(),
