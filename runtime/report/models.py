@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from ...dsl.grid import PRIMARY
 from ...dsl.verbs.models import Model
+from ..measure.models.excerpts import find_term
 from ..outcome import Exhibit, label
 from .charts.chart import BLACK, BLUE, VERMILION, Chart, Layer, Panel, Scale, bars
 from .document import Block, Entry, Excerpt, Excerpts, Paragraph, Picture, Table
@@ -98,11 +98,3 @@ def _model_of(found: Found) -> Model | None:
     """The step's model, unless its statement writes several."""
     models = [node for node in found.step.own_nodes(PRIMARY) if isinstance(node, Model)]
     return models[0] if len(models) == 1 else None
-
-
-def find_term(term: str, text: str) -> re.Match[str] | None:
-    """A term may be made of stems, whose last letter the word may lack: "polici"."""
-    words = [re.escape(word) for word in term.split()]
-    stems = r"\w*\W+".join(word.removesuffix("i") if len(word) > 3 else word for word in words)
-    patterns = (r"\b" + r"\W+".join(words) + r"\b", rf"\b{stems}\w*", r"\W*".join(words))
-    return next(filter(None, (re.search(pattern, text, re.IGNORECASE) for pattern in patterns)), None)
