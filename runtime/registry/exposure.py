@@ -130,19 +130,22 @@ class _Meanings(Writer):
     def _deciders(self, table: TableNode, columns: set[str]) -> list[Any]:
         """All that these columns' values, and the documents' fingerprints, depend on."""
         found: list[Any] = []
-        while table.tables() and table.keeps_rows and not (table.verb == "corpus" and "doc_id" in columns):
-            first = table.tables()[0]
+        # Past a verb such as `score()` or a join, any column may be the one that it was made from.
+        needs_all = False
+        while table.tables() and table.keeps_rows and table.verb != "bind_rows":
+            if table.verb == "corpus" and (needs_all or "doc_id" in columns):
+                # It numbers the rows that it is given, so even a filter matters.
+                break
             if table.verb == "mutate":
                 for made in reversed(table.find(Named)):
-                    if made.name in columns and isinstance(made.value, Expr):
+                    if (needs_all or made.name in columns) and isinstance(made.value, Expr):
                         found.append(self.of(made))
-                        columns = columns - {made.name} | set(made.value.columns())
-            elif table.verb not in _PICKING_VERBS and (columns or table.verb in ("corpus", "bind_rows")):
-                if table.verb == "bind_rows":
-                    break
+                        columns = columns | set(made.value.columns())
+            elif table.verb == "corpus" or (columns and table.verb not in _PICKING_VERBS):
                 found.append([table.verb, self.settings(table, [next(iter(table.arguments()))])])
                 columns = columns | {name for expr in table.find(Expr) for name in expr.columns()}
-            table = first
+                needs_all = table.verb != "corpus"
+            table = table.tables()[0]
         if columns or table.tables() or not table.files():
             return [*found, self.of(table)]
         # A fingerprint is its own document's alone, whatever else the files hold.

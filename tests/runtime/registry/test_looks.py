@@ -56,6 +56,12 @@ def test_a_draft_that_showed_what_is_now_sealed_is_a_look(project, now, then, wo
         (BY_YEAR, "other = y", "other = -y", 0),
         (BY_YEAR, "year > 2005", "year > 2003", 1),
         ("mutate(a = year - 5) |> mutate(a = a > 2000) |> holdout(a)", "year - 5", "year - 3", 1),
+        (
+            'mutate(text = str_sub(text, 5)) |> score(dictionary(a = "so"), prefix = "a") |> holdout(aa > 0)',
+            "t, 5",
+            "t, 9",
+            1,
+        ),
         ('holdout(share = 0.3, assign = "sklearn")', "year >= 2000", "year >= 2002", 1),
     ],
 )

@@ -185,6 +185,14 @@ def test_a_revision_runs_as_exploratory_and_the_verdicts_stand(project):
     assert "all the results of" in project("verify --rerun")
 
 
+def test_an_added_hypothesis_that_waits_for_data_holds_up_no_verdict(registered):
+    before = registered.figures()
+    registered.add('again <- regress(y ~ year, data = read("later.csv", pending = TRUE))')
+    registered.add('holds <- hypothesis("It holds again", again$year > 0)')
+    registered("run")
+    assert registered.figures() == before
+
+
 def test_the_real_command_from_another_folder_with_its_data_elsewhere(project, tmp_path):
     (tmp_path / "data").mkdir()
     (project / "notes.csv").rename(tmp_path / "data/notes.csv")
