@@ -39,7 +39,8 @@ class Step:
     def own_nodes(self, cell: Cell) -> list[Node]:
         """The nodes that this statement itself writes, such as each verb of a pipe, in the order that they run."""
         root = self.nodes[cell]
-        return lineage(root, stop=lambda node: bool(node.origin.step)) if root.origin.step == self.name else [root]
+        is_alias = root.origin.step not in ("", self.name)
+        return [root] if is_alias else lineage(root, stop=lambda node: bool(node.origin.step))
 
 
 @dataclass(frozen=True)

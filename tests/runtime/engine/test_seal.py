@@ -1,5 +1,6 @@
 import csv
 import random
+import re
 
 import pytest
 
@@ -46,7 +47,8 @@ def shown(folder, *flags):
     done = command("run", "case.study", "--out", "out", *flags, cwd=folder)
     assert done.returncode == 0, done.stderr
     files = {path.name: path.read_bytes() for path in (folder / "out").rglob("*") if path.is_file()}
-    return {"printed": done.stdout.encode(), **files}
+    # An entry's name holds the time of day.
+    return {"printed": re.sub("Logged as .*", "", done.stdout).encode(), **files}
 
 
 def test_nothing_that_a_draft_shows_depends_on_the_held_out_rows(tmp_path):
