@@ -8,6 +8,7 @@ from .spec import Node
 from .values import Named, Value, Vector
 
 LONGEST_NGRAM = 10
+UNNAMED_KEY = "score"
 
 
 class DictionaryNode(Node):

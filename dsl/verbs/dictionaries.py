@@ -8,16 +8,16 @@ from ..kinds import Choice, Instance, OneColumn, Paths, Text, Whole
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import TableNode, arg, dots, optional, verb
 from ..values import DataPath, Named
-from ..word_lists import DictionaryNode, Entries, Words
+from ..word_lists import UNNAMED_KEY, DictionaryNode, Entries, Words
 from .represent import Tokenizer
 from .sources import check_encoding
 
 TOKENS_COLUMN = "n_tokens"
-UNNAMED_KEY = "score"
 # The columns that tell which row a match is in, where the corpus has them.
 PLACE_COLUMNS = ("part", ".holdout")
 
 _DICTIONARY = Instance(DictionaryNode, 'write `dictionary(key = c("word"))`, or use `as_dictionary()` on a table')
+_EXCEPT = "Words and phrases that use up their tokens and count for no key."
 _REACH = Whole(least=0, most=1_000_000)
 
 
@@ -25,15 +25,13 @@ _REACH = Whole(least=0, most=1_000_000)
 class WrittenDictionary(DictionaryNode):
     """A dictionary written in place: `dictionary(risk = c("risk", "uncertain*", "tail event"), mood = c(good = 3))`.
 
-    In an entry, `*` stands for any characters within a word and `?` for one.
+    In an entry, `*` stands for any characters within a word and `?` for one, unless a backslash comes first.
     """
 
     keys: tuple[Named[tuple[str, ...] | tuple[Named[float], ...]], ...] = dots(
         Entries(), "Each key's entries. Named numbers are weights.", names="required"
     )
-    exceptions: tuple[str, ...] | None = optional(
-        Words(), "Words and phrases that use up their tokens and count for no key.", name="except"
-    )
+    exceptions: tuple[str, ...] | None = optional(Words(), _EXCEPT, name="except")
 
     def check(self) -> None:
         names = [key.name for key in self.keys]
@@ -57,6 +55,7 @@ class ReadDictionary(DictionaryNode):
     path: tuple[Named[DataPath], ...] = arg(Paths(), "A file, or several. The names of word lists are their keys.")
     keys: tuple[str, ...] | None = optional(Words(), "The keys to keep. A parent takes in its children.")
     encoding: str = arg(Text(), 'The files\' encoding, such as "windows-1252".', '"utf-8"')
+    exceptions: tuple[str, ...] | None = optional(Words(), _EXCEPT, name="except")
 
     def check(self) -> None:
         check_encoding(self, self.encoding)
@@ -69,7 +68,8 @@ class ReadDictionary(DictionaryNode):
 class AsDictionary(DictionaryNode):
     """Any table as a dictionary, such as a learned one: `tidy(reader) |> as_dictionary(weight = weight)`.
 
-    Held-out rows are left out. Terms that come from stemmed features are not stemmed again.
+    Held-out rows are left out. Terms that come from stemmed features are matched by that stemmer, and not stemmed
+    again. A table made from `tidy()` of a dictionary keeps that dictionary's exceptions.
     """
 
     table: TableNode = arg(
@@ -77,15 +77,22 @@ class AsDictionary(DictionaryNode):
     )
     term: Column = arg(OneColumn(), "The column of words and phrases.", "term")
     weight: Column | None = optional(OneColumn(), "The column of weights. Without it, each is 1.")
-    key: Column | None = optional(OneColumn(), "The column of keys. Without it, the one key is `score`.")
+    key: Column | None = optional(
+        OneColumn(), "The column of keys. By default `key`; with no such column, the one key is `score`."
+    )
+    exceptions: tuple[str, ...] | None = optional(Words(), _EXCEPT, name="except")
+
+    def key_column(self, columns: Sequence[str]) -> str | None:
+        return self.key.name if self.key else "key" if "key" in columns else None
 
     def key_names(self, shapes: Shapes) -> tuple[str, ...] | None:
-        return None if self.key else (UNNAMED_KEY,)
+        given = shapes.of(self.table)
+        return None if given.open or self.key_column(given.columns) else (UNNAMED_KEY,)
 
 
 @verb("score")
 class Score(TableNode):
-    """Adds a column for each key of a dictionary, and `n_tokens`.
+    """Adds a column for each key of a dictionary, and `n_tokens`, which scores in a row share if they agree on it.
 
     Entries match whole tokens and their possessives, under the tokenizer's case and stem rules; wildcards match the
     unstemmed token. No token is dropped. Left to right, the longest match wins and uses up its tokens, and adds its
@@ -121,20 +128,24 @@ class Score(TableNode):
         given, keys = shapes.of(self.data), self.dictionary.key_names(shapes)
         given.require_text()
         added = self.new_columns(keys or (), given.columns)
-        return Shape((*given.columns, *added), given.text, given.open or keys is None)
+        return Shape(given.adding(*added).columns, given.text, given.open or keys is None)
 
     def new_columns(self, keys: Sequence[str], present: Sequence[str]) -> list[str]:
+        """The last is `n_tokens`, which an earlier score may have made: only its values can tell if that is a clash."""
         negated = [f"not_{key}" for key in keys if self.negation is not None]
         names = [(self.prefix or "") + name for name in (*keys, *negated, TOKENS_COLUMN)]
         seen: set[str] = set()
         for name in names:
-            if name in present:
-                hint = 'give the new columns a `prefix`, as in `prefix = "dict_"`'
-                raise ColumnError(f"`score()` would overwrite the column `{name}`", hint, self.span_of())
+            if name in present and name != names[-1]:
+                raise self.name_is_taken(name)
             if name in seen or name.startswith((".holdout", ".textspec.")):
                 raise ColumnError(f"`{name}` cannot be the name of a score", "rename the key", self.span_of())
             seen.add(name)
         return names
+
+    def name_is_taken(self, name: str) -> ColumnError:
+        hint = 'give the new columns a `prefix`, as in `prefix = "dict_"`'
+        return ColumnError(f"`score()` would overwrite the column `{name}`", hint, self.span_of())
 
     def pools_rows(self) -> Span | None:
         return self.span_of("unit") if self.unit == "tfidf" else None

@@ -6,10 +6,11 @@ from ..kinds import Choice, Either, Expression, Flag, Instance, Number, Whole
 from ..languages import LANGUAGES
 from ..patterns import PatternText
 from ..shape import Shape, Shapes
-from ..spec import Constant, Node, Spec, TableNode, arg, optional, verb
+from ..spec import Constant, Node, Spec, TableNode, arg, lineage, optional, verb
 from ..stopwords import languages_of, stop_list
 from ..values import Value, Vector
 from ..word_lists import DictionaryNode, LanguageName, NgramLengths, StopWords, Words
+from .cleaning import PART, Split
 
 
 @verb("stopwords")
@@ -89,7 +90,8 @@ class Features(Spec):
     )
     vocabulary: tuple[str, ...] | DictionaryNode | None = optional(
         Either(Words(), Instance(DictionaryNode)),
-        "Keep only these terms. They may have wildcards, and pass through the tokenizer's case and stem rules.",
+        "Keep only these terms. They may have wildcards, and pass through the tokenizer's case and stem rules. "
+        "One that no document has makes no column.",
     )
     binary: bool = arg(Flag(), "Whether a term counts once in a document, however often it is used.", "FALSE")
 
@@ -116,13 +118,18 @@ class Dtm(Node):
 
     It reports `documents`, `features`, `tokens` (the sum of its counts) and `sparsity`. After `holdout()`, the
     vocabulary and the idf come from the training rows, so a term that only held-out rows have is no feature.
+    `tidy()` gives `doc_id`, `term` and `value`, and `part` too after `sentences()` or `paragraphs()`.
     """
 
     noun = "a matrix"
-    tidy_columns = ("doc_id", "term", "value")
 
     data: TableNode = arg(Instance(TableNode), "A corpus.")
     features: Features = arg(_FEATURES, "`counts()` or `tfidf()`.", "counts()")
+
+    @property
+    def tidy_columns(self) -> tuple[str, ...]:  # type: ignore[override]
+        steps = lineage(self.data, stop=lambda node: not isinstance(node, TableNode))
+        return ("doc_id", *([PART] if any(isinstance(step, Split) for step in steps) else []), "term", "value")
 
     def check_columns(self, shapes: Shapes) -> None:
         shapes.of(self.data).require_text()

@@ -13,12 +13,16 @@ from .weighting import Weighting, apply, learn, term_totals
 
 @dataclass(frozen=True, eq=False)
 class DocumentTerms:
-    """Counts are int32 and weights float64. `tokens` is the sum of the counts, before any weighing."""
+    """Counts are int32 and weights float64. `tokens` is the sum of the counts, before any weighing.
+
+    `parts` tells apart the sentences or paragraphs of a document.
+    """
 
     matrix: csr_array
     terms: pl.Series
     doc_ids: pl.Series
     tokens: int
+    parts: pl.Series | None = None
 
     @classmethod
     def of(
@@ -38,6 +42,5 @@ class DocumentTerms:
         """A row for each value that is not zero."""
         rows = np.repeat(np.arange(self.matrix.shape[0], dtype=np.uint32), np.diff(self.matrix.indptr))
         values = self.matrix.data.astype(np.float64 if self.matrix.dtype.kind == "f" else np.int64)
-        return pl.DataFrame(
-            {"doc_id": self.doc_ids.gather(rows), "term": self.terms.gather(self.matrix.indices), "value": values}
-        )
+        places = {"doc_id": self.doc_ids} | ({} if self.parts is None else {"part": self.parts})
+        return pl.DataFrame(places)[rows].with_columns(term=self.terms.gather(self.matrix.indices), value=values)

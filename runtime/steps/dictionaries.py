@@ -1,30 +1,33 @@
 """The functions of the verbs that make dictionaries and match them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from ...dsl.spec import lineage
+from ...dsl.spec import Node, TableNode
 from ...dsl.values import Named
 from ...dsl.verbs.dictionaries import (
     PLACE_COLUMNS,
-    UNNAMED_KEY,
     AsDictionary,
     Kwic,
     ReadDictionary,
     Score,
     WrittenDictionary,
 )
-from ...dsl.verbs.represent import Features
+from ...dsl.verbs.joins import BindRows
+from ...dsl.verbs.represent import Features, Keyness
+from ...dsl.verbs.results import Tidy
+from ...dsl.word_lists import UNNAMED_KEY, DictionaryNode
 from ..data.expressions.types import as_texts
 from ..data.table import HIDDEN, Table
 from ..engine.functions import peeks, runs, tidies
 from ..engine.run import Run
 from ..measure.dictionaries.concordance import concordance
 from ..measure.dictionaries.context import NEGATORS, Nearness, Negation
-from ..measure.dictionaries.dictionary import Dictionary
+from ..measure.dictionaries.dictionary import Dictionary, escaped
 from ..measure.dictionaries.makeup import Makeup, unusable_notes
 from ..measure.dictionaries.matcher import Matcher
 from ..measure.dictionaries.scores import Scoring, Tally, merge_tallies, tally_shard
@@ -55,8 +58,9 @@ def published_dictionary(node: ReadDictionary, run: Run) -> Outcome:
     )
     dictionary = read_dictionary(paths, names, node.keys, node.encoding)
     # LIWC and WordStat define their wildcards. Other files only show by use whether they have any.
-    defines_wildcards = any(path.suffix.lower() in (".dic", ".cat") for path in paths)
-    return _described(replace(dictionary, wild_stars=defines_wildcards or dictionary.has_outer_stars()))
+    if not any(path.suffix.lower() in (".dic", ".cat") for path in paths):
+        dictionary = dictionary.with_spelled_stars()
+    return _described(replace(dictionary, exceptions=node.exceptions or ()))
 
 
 @peeks(ReadDictionary)
@@ -71,16 +75,27 @@ def table_as_dictionary(node: AsDictionary, run: Run) -> Outcome:
     if (teaching := teaching_rows(table)) is not None:
         table = table.take(teaching)
     weights = table.column(node.weight.name) if node.weight else pl.ones(table.height, eager=True)
-    keys = as_texts(table.column(node.key.name)) if node.key else pl.repeat(UNNAMED_KEY, table.height, eager=True)
-    stems = {features.tokenizer.stem for source in lineage(node) for features in source.find(Features)}
-    stemmed_by = stems.pop() if len(stems) == 1 else None
-    terms = as_texts(table.column(node.term.name))
-    if stemmed_by == "porter":
+    key = node.key_column(table.columns)
+    keys = as_texts(table.column(key)) if key else pl.repeat(UNNAMED_KEY, table.height, eager=True)
+    terms, sources = as_texts(table.column(node.term.name)), _sources(node.table)
+    edited: list[Dictionary] = [run.value(source) for source in sources if isinstance(source, DictionaryNode)]
+    tokenizers = [features.tokenizer for source in sources for features in source.find(Features)]
+    stemmers = {(each.stem, each.language) if each.stem != "none" else None for each in tokenizers}
+    stemmers |= {each.stemmed_by for each in edited if each.stemmed_by}
+    stemmed_by = stemmers.pop() if len(stemmers) == 1 else None
+    if all(source.find(Features) for source in sources):
+        # Learned terms are tokens, and under "whitespace" `*` and `why?` are tokens too.
+        terms = escaped(terms)
+    if any(each.stem == "porter" for each in tokenizers):
         # Its stem of "fed's" is "fed'", which as an entry would be read as "fed".
         terms = terms.str.replace_all(r"'( |$)", "'s$1")
-    dictionary = from_columns(terms, keys, weights)
+    exceptions = dict.fromkeys([*(phrase for each in edited for phrase in each.exceptions), *(node.exceptions or ())])
+    dictionary = replace(from_columns(terms, keys, weights), exceptions=tuple(exceptions), stemmed_by=stemmed_by)
+    notes = []
+    if not node.weight and "weight" in table.columns and table.column("weight").n_unique() > 1:
+        notes.append(Note("Each entry weighs 1. To use the table's weights, write `weight = weight`."))
     # A model that kept no term still gives a score, of zero.
-    return _described(replace(dictionary, keys=dictionary.keys if node.key else (UNNAMED_KEY,), stemmed_by=stemmed_by))
+    return _described(dictionary if key else replace(dictionary, keys=(UNNAMED_KEY,)), notes)
 
 
 @tidies(WrittenDictionary, ReadDictionary, AsDictionary)
@@ -99,13 +114,18 @@ def score(node: Score, run: Run) -> Outcome:
     teaching, order = teaching_rows(table), mapped.order
     teaching = None if teaching is None else teaching[np.concatenate(mapped.rows)]
     scores = merge_tallies(mapped.results, scoring, names, teaching)
+    scores, n_tokens = scores if order is None else scores[order], names[-1]
+    if n_tokens in table.columns:
+        earlier = table.column(n_tokens)
+        if not (earlier.dtype.is_numeric() and earlier.eq_missing(scores[n_tokens]).all()):
+            raise node.name_is_taken(n_tokens)
 
     makeup = Makeup(dictionary, scoring, mapped.results)
     notes += makeup.notes()
-    if node.unit in ("share", "percent") and (empty := (scores[names[-1]] == 0).sum()):
+    if node.unit in ("share", "percent") and (empty := (scores[n_tokens] == 0).sum()):
         notes.append(Note(f"Documents with no tokens, whose scores are NA: {empty:,}."))
     exhibits = makeup.exhibits(table.take(makeup.rows_for_context()).column(text).cast(pl.String))
-    return Outcome(table.with_columns(scores if order is None else scores[order]), notes=notes, exhibits=exhibits)
+    return Outcome(table.with_columns(scores), notes=notes, exhibits=exhibits)
 
 
 @runs(Kwic)
@@ -127,10 +147,25 @@ def kwic(node: Kwic, run: Run) -> Outcome:
     return Outcome(matches, notes=unusable_notes(dictionary, matcher), exhibits=shown)
 
 
+def _sources(table: TableNode) -> list[Node]:
+    """The steps whose rows a table is made of. A table that is joined to it only lends columns."""
+    sources: list[Node] = []
+    pending = [table]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Tidy | Keyness) or not node.tables():
+            sources.append(node.step if isinstance(node, Tidy) else node)
+        else:
+            pending += node.tables() if isinstance(node, BindRows) else node.tables()[:1]
+    return sources
+
+
 def _scoring(node: Score, run: Run) -> tuple[Scoring, list[Note]]:
     rules, dictionary = token_rules(node.tokenizer), run.value(node.dictionary)
     matcher, negation, nearness = Matcher.of(dictionary, rules), None, None
     notes = unusable_notes(dictionary, matcher)
+    if matcher.rules.stem != rules.stem:
+        notes.append(Note(f'The entries were learned with `stem = "{matcher.rules.stem}"`, and are matched so.'))
     if node.negation is not None:
         negation = Negation.of(node.negation, NEGATORS if node.negators is None else node.negators, rules)
         notes += unusable_notes(negation.listed, negation.negators, "negators")
@@ -144,5 +179,6 @@ def _tally(scoring: Scoring, piece: pl.DataFrame) -> Tally:
     return tally_shard(piece.to_series(0), piece[_POSITION].to_numpy(), scoring)
 
 
-def _described(dictionary: Dictionary) -> Outcome:
-    return Outcome(dictionary, [Figure("keys", len(dictionary.keys)), Figure("entries", dictionary.entries.height)])
+def _described(dictionary: Dictionary, notes: Sequence[Note] = ()) -> Outcome:
+    figures = [Figure("keys", len(dictionary.keys)), Figure("entries", dictionary.entries.height)]
+    return Outcome(dictionary, figures, notes)

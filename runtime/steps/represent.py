@@ -1,5 +1,6 @@
 """The functions of the verbs that turn text into terms, and what other verbs need of them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...dsl.spec import TableNode
 from ...dsl.verbs.represent import Dtm, Features, Keyness, Tfidf, Tokenizer
 from ...dsl.word_lists import DictionaryNode
 from ..data.expressions.evaluate import evaluate_condition
-from ..data.table import DOC_ID, Table
+from ..data.table import DOC_ID, PART, Table
 from ..engine.functions import runs, tidies
 from ..engine.run import Run
 from ..measure.dictionaries.dictionary import Dictionary
@@ -64,6 +65,9 @@ def teaching_rows(table: Table) -> NDArray[np.bool_] | None:
 def dtm(node: Dtm, run: Run) -> Outcome:
     table, counts = run.table(node.data), counts_of(node.data, node.features, run)
     made = DocumentTerms.of(counts, weighting_of(node.features), document_ids(table), teaching_rows(table))
+    if "part" in node.tidy_columns:
+        parts = table.column("part") if "part" in table.columns else table.frame[PART].cast(pl.Int64)
+        made = replace(made, parts=parts)
     documents, features = made.matrix.shape
     sparsity = 1 - made.matrix.nnz / (documents * features)
     figures = {"documents": documents, "features": features, "tokens": made.tokens, "sparsity": sparsity}
@@ -108,7 +112,7 @@ def _counts_and_notes(data: TableNode, features: Features, run: Run) -> tuple[Co
             dictionary = run.value(vocabulary)
         else:
             dictionary = Dictionary.of((term, "vocabulary", 1.0) for term in vocabulary or ())
-        counts, absent = restrict(every_term(), dictionary, rules)
+        counts, absent = restrict(every_term(), dictionary, rules, teaching_rows(run.table(data)))
         hint = " A phrase needs `ngrams` of its length." if any(" " in entry for entry in absent) else ""
         return counts, [Note(f"Entries of `vocabulary` that are no term: {listing(absent)}.{hint}")] if absent else []
 

@@ -17,13 +17,14 @@ _HARMLESS_GAPS = (
     r"""\x01([\x01\s\p{Pd}\p{Pc}\p{Ps}\p{Pe}\p{Pi}\p{Pf}.,;:!'"/&·・、。]*\x01)?"""
     r"""\p{Pd}?[\s.,!'‘’")]*$"""
 )
+# While a term is read, an escaped wildcard is one character, from those that Unicode keeps out of text.
+_ESCAPED = {r"\*": "\ufdd0", r"\?": "\ufdd1"}
 
 
-def read_terms(terms: pl.Series, rules: TokenRules, wild_stars: bool) -> pl.DataFrame:
+def read_terms(terms: pl.Series, rules: TokenRules) -> pl.DataFrame:
     """A row for each word of each usable term, in order: `term` (a position), `word`, `is_wild` and `after_break`."""
-    terms = fold(terms.cast(pl.String).fill_null(""), rules)
-    points, offsets = code_points(terms)
-    is_wild = _wildcards(points, offsets, wild_stars)
+    terms = fold(terms.cast(pl.String).fill_null(""), rules).str.replace_many(_ESCAPED)
+    points, offsets, is_wild = _characters(terms)
     spans = split(_with_stand_ins(points, offsets, is_wild), rules)
     # Stand-ins keep each character in its place, but not each byte.
     characters_before = np.append(0, np.cumsum(spans.buffer.data & 0xC0 != 0x80))
@@ -45,16 +46,25 @@ def read_terms(terms: pl.Series, rules: TokenRules, wild_stars: bool) -> pl.Data
     return frame.filter(_loses_nothing(spans)[term] & ((frame["word"] != "*").to_numpy() | apart))
 
 
-def as_globs(words: pl.Series, wild_stars: bool) -> Globs:
-    points, offsets = code_points(words)
-    is_wild = _wildcards(points, offsets, wild_stars)
+def as_globs(words: pl.Series) -> Globs:
+    """`words` are from `read_terms()`."""
+    points, offsets, is_wild = _characters(words)
     points[is_wild] = np.where(points[is_wild] == ord("*"), ANY_RUN, ANY_ONE)
     return Globs.of(points, offsets)
 
 
-def _wildcards(points: NDArray[np.int32], offsets: NDArray[np.int64], wild_stars: bool) -> NDArray[np.bool_]:
+def _characters(terms: pl.Series) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.bool_]]:
+    """The code points, where each term starts among them, and which are wildcards."""
+    points, offsets = code_points(terms)
+    is_wild = _wildcards(points, offsets)
+    for written, placeholder in _ESCAPED.items():
+        points[points == ord(placeholder)] = ord(written[1])
+    return points, offsets, is_wild
+
+
+def _wildcards(points: NDArray[np.int32], offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Where `?` and `*` are. Stars in a row, as in `f**k`, are a spelling: as wildcards they would match "fork"."""
-    is_star = (points == ord("*")) & wild_stars
+    is_star = points == ord("*")
     follows_star = np.zeros(len(points) + 1, np.bool_)
     follows_star[1:-1] = is_star[1:] & is_star[:-1]
     follows_star[offsets] = False

@@ -16,6 +16,8 @@ _CANNOT_MATCH = "can never match under this tokenizer"
 _REPEATED = "repeats an earlier entry of its key, which counts in its place"
 _NEVER_MATCHED = "never matched"
 
+# Most published lists have a few entries such as `a+`.
+_NEGLIGIBLE_SHARE = 0.01
 _KEYS_IN_NOTES = 12
 _ENTRIES_IN_NOTES = 5
 _ENTRIES_SHOWN = 15
@@ -95,13 +97,14 @@ def unusable_entries(dictionary: Dictionary, matcher: Matcher) -> pl.DataFrame:
     """The `key` and `term` of each entry and exception that the tokenizer cannot read whole."""
     exceptions = pl.DataFrame({"term": dictionary.exceptions}, {"term": pl.String}).with_columns(key=pl.lit("except"))
     every = pl.concat([dictionary.entries.select("key", "term"), exceptions.select("key", "term")])
-    return every.filter(np.asarray(matcher.term_of_entry < 0))
+    unusable = every.filter(np.asarray(matcher.term_of_entry < 0))
+    return unusable.with_columns(pl.col("term").str.replace_all(r"\\([*?])", "$1"))
 
 
 def unusable_notes(dictionary: Dictionary, matcher: Matcher, argument: str = "dictionary") -> list[Note]:
     terms = unusable_entries(dictionary, matcher)["term"].unique(maintain_order=True)
     text = f"Entries of `{argument}` that {_CANNOT_MATCH}, which drops some of their characters: {_some(terms)}."
-    return [Note(text, warning=True)] if len(terms) else []
+    return [Note(text, warning=len(terms) > _NEGLIGIBLE_SHARE * dictionary.entries.height)] if len(terms) else []
 
 
 def _makeup_of_key(entries: pl.DataFrame) -> Note:

@@ -41,16 +41,19 @@ class Matcher:
 
     @classmethod
     def of(cls, dictionary: Dictionary, rules: TokenRules) -> "Matcher":
+        rules = dictionary.matching_rules(rules)
         entries, exceptions = dictionary.entries, pl.Series("term", dictionary.exceptions, pl.String)
         keys = entries["key"].cast(pl.Enum(dictionary.keys)).to_physical().to_numpy().astype(np.int32)
         key_of_entry = np.append(keys, np.full(len(exceptions), NO_KEY, np.int32))
-        words = read_terms(pl.concat([entries["term"], exceptions]), rules, dictionary.wild_stars)
+        words = read_terms(pl.concat([entries["term"], exceptions]), rules)
 
-        spellings = as_globs(words["word"], dictionary.wild_stars)
+        spellings = as_globs(words["word"])
         readings, stem_globs = [words.with_columns(id=spellings.trie.ends, by_stem=False)], None
         if rules.stem != "none":
-            # A stem's stem may be shorter still: increases, increas, increa.
-            stemmed = words["word"] if dictionary.stemmed_by == rules.stem else stems(words["word"], rules)
+            stemmed = stems(words["word"], rules)
+            if dictionary.stemmed_by:
+                # A stem's stem may be shorter still: increases, increas, increa.
+                stemmed = words["word"].zip_with(words["term"] < entries.height, stemmed)
             stem_globs = Globs.of(*code_points(stemmed))
             stem_ids = len(spellings.hints) + stem_globs.trie.ends
             ids = np.where(words["is_wild"].to_numpy(), spellings.trie.ends, stem_ids)

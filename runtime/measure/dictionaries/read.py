@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ....dsl.diagnostics import did_you_mean, listing
+from ....dsl.word_lists import UNNAMED_KEY
 from ...data.files.decoding import decode
 from ...data.files.source import reading_as
 from ...errors import DataError
@@ -14,7 +15,6 @@ from .read_yaml import parse_yaml
 
 # The Loughran-McDonald master file, the largest in common use, has 9 MB.
 MAX_DICTIONARY_BYTES = 200_000_000
-UNNAMED_KEY = "score"
 
 _PARSERS: dict[str, Callable[[str, Path], Parsed]] = {
     ".dic": parse_liwc,

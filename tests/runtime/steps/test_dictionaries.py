@@ -141,3 +141,62 @@ def test_data_errors_name_their_cause(tmp_path, step, says):
 def test_the_example_of_tone_against_stance(tmp_path):
     ran = run((ROOT / "specs/fomc_tone.study").read_text(encoding="utf-8"), tmp_path, data=real_data())
     assert ran.figure("two_sides", "auc", "low", sample="all") > 0.5
+
+
+def test_scores_in_a_row_share_n_tokens(tmp_path):
+    study = """
+    hits <- corpus(tibble(text = c("up", "long-run up, down", ""), turn = c(3, 1, 2))) |>
+      score(dictionary(up = "up")) |>
+      arrange(turn) |>
+      score(dictionary(down = "down"), tokenizer(stem = "porter"), unit = "count")
+    """
+    assert run(study, tmp_path).frame("hits").drop("doc_id", "text", "turn").to_dict(as_series=False) == {
+        "up": [0.25, None, 1],
+        "n_tokens": [4, 0, 1],
+        "down": [1, 0, 0],
+    }
+    assert "prefix" in data_error(study.replace('stem = "porter"', '"whitespace"'), tmp_path)
+
+
+@pytest.mark.parametrize("taken", ['"1"', "2", "NA", "TRUE", "1.5"])
+def test_another_n_tokens_is_not_overwritten(tmp_path, taken):
+    study = f'hits <- corpus(tibble(text = "up", n_tokens = {taken})) |> score(dictionary(up = "up"))'
+    assert "prefix" in data_error(study, tmp_path)
+
+
+def test_a_dictionary_edited_as_a_table_keeps_its_keys_exceptions_and_spelled_stars(tmp_path):
+    (tmp_path / "bad.txt").write_text("sh*t\nvice\ncrude\ntax")
+    study = """
+    published <- read_dictionary(c(bad = "bad.txt"), except = "vice president")
+    edited <- tidy(published) |>
+      filter(term != "tax") |>
+      bind_rows(tibble(term = "balanc*", key = "good")) |>
+      as_dictionary(except = "crude oil")
+    others <- tibble(term = "president") |> anti_join(tidy(published), by = "term") |> as_dictionary()
+    hits <- corpus(tibble(text = "The vice president's balance sheet: crude oil tax, crude vice, sh*t")) |>
+      score(edited, unit = "count") |>
+      score(others, unit = "count") |>
+      score(edited, tokenizer("whitespace"), unit = "count", prefix = "spaced_")
+    """
+    hits = run(study, tmp_path, cache=True).frame("hits")
+    assert hits.select("bad", "good", "score", "spaced_bad").row(0) == (2, 1, 1, 2)
+
+
+def test_learned_terms_have_no_wildcards_and_bring_their_stemmer(tmp_path):
+    study = """
+    texts <- corpus(tibble(text = c("* why? increases", "whys increased so"), up = c(TRUE, FALSE)))
+    spaced <- tokenizer("whitespace")
+    marks <- keyness(texts, counts(spaced), up) |> filter(chi2 > 0) |> as_dictionary()
+    stems <- keyness(texts, counts(tokenizer(stem = "porter")), up) |> filter(term == "increas") |> as_dictionary()
+    hits <- texts |> score(marks, spaced, unit = "count", prefix = "a_") |> score(stems, unit = "count")
+    """
+    assert run(study, tmp_path, cache=True).frame("hits").select("a_score", "score").rows() == [(3, 1), (0, 1)]
+
+
+@pytest.mark.parametrize(("entries", "warns"), [(3, True), (300, False)])
+def test_a_few_unusable_entries_in_a_long_list_are_named_without_a_warning(tmp_path, entries, warns):
+    (tmp_path / "words.txt").write_text("\n".join(["a+", "2-faced", *(f"w{number}" for number in range(entries))]))
+    study = 'hits <- score(corpus(tibble(text = "a 2-faced w1")), read_dictionary("words.txt"), unit = "count")'
+    ran = run(study, tmp_path)
+    assert ran.frame("hits")["score"].item() == 2
+    assert [note.warning for note in ran.result("hits").notes if "`a+`" in note.text] == [warns]

@@ -93,3 +93,25 @@ def test_real_sentences_give_scikit_learns_matrix(tmp_path):
     expected = oracle.fit_transform(pl.read_csv(real_data() / "fomc/train.csv")["sentence"])
     assert made.terms.to_list() == list(oracle.get_feature_names_out())
     assert abs(made.matrix - expected).max() < 1e-12
+
+
+def test_a_tidy_matrix_tells_sentences_apart(tmp_path):
+    study = """
+    units <- corpus(tibble(text = c("Up. Down down.", "Up."))) |> sentences()
+    cells <- units |> dtm() |> tidy() |> filter(part > 0)
+    unnumbered <- units |> select(doc_id, text) |> dtm() |> tidy()
+    """
+    ran = run(study, tmp_path, cache=True)
+    assert ran.frame("cells").columns == ["doc_id", "part", "term", "value"]
+    assert ran.frame("cells").rows() == [(1, 1, "up", 1), (1, 2, "down", 2), (2, 1, "up", 1)]
+    assert ran.frame("unnumbered").equals(ran.frame("cells"))
+
+
+def test_learned_stems_as_the_vocabulary_are_just_those_terms(tmp_path):
+    study = """
+    words <- tokenizer(stem = "porter")
+    texts <- corpus(tibble(text = c("experimental Fed's Kansas's", "experiment Fed Kansas"), up = c(TRUE, FALSE)))
+    marks <- keyness(texts, counts(words), up) |> filter(chi2 > 0) |> as_dictionary()
+    bag <- dtm(texts, counts(words, vocabulary = marks))
+    """
+    assert run(study, tmp_path).value("bag").terms.to_list() == ["experiment", "fed'", "kansas'"]

@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 
 from textspec.runtime.measure.dictionaries.dictionary import Dictionary
@@ -30,3 +31,19 @@ def test_entries_meet_stemmed_terms():
 
 def test_no_entry_may_be_a_term():
     assert kept("rates rose", ["a+", "fell"]) == ({}, ["a+", "fell"])
+
+
+def test_porters_stem_of_a_possessive_is_not_the_bare_word():
+    text, terms = "Fed, Fed's view, Congress, Congress's, workers' rights", ["fed'", "congress'", "workers' rights"]
+    assert kept(text, terms, stem="porter", ngrams=(1, 2)) == ({"congress'": 1, "fed'": 1, "worker right": 1}, [])
+
+
+def test_a_word_is_not_also_read_as_the_stem_of_another():
+    assert kept("government, governmental", ["government"], stem="porter") == ({"govern": 1}, [])
+
+
+def test_held_out_rows_do_not_decide_how_an_entry_is_read():
+    rules, dictionary = TokenRules(stem="porter"), Dictionary.of([("government", "key", 1.0), ("tax", "key", 1.0)])
+    counts = count(pl.Series(["governmental", "government tax"]), rules)
+    counts, absent = restrict(counts, dictionary, rules, np.array([True, False]))
+    assert (counts.terms.to_list(), absent) == (["government"], ["tax"])
