@@ -1,16 +1,27 @@
 """An index over time."""
 
+from __future__ import annotations
+
 import datetime
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..expression import Column, Expr
 from ..kinds import Choice, Expression, Instance, Mismatch, OneColumn, Texts, ValueKind
 from ..shape import Shape, Shapes
 from ..spec import TableNode, arg, optional, verb
+from ..syntax import Call, Syntax
 from ..values import Value
+
+if TYPE_CHECKING:
+    from ..scope import Scope
 
 
 class DateRange(ValueKind[tuple[str, ...]]):
     expects = 'a first and a last date, such as `c("1985-01-01", "2009-12-31")`'
+
+    def resolve(self, node: Syntax, scope: Scope, argument: str) -> tuple[str, ...]:
+        return super().resolve(_without_as_date(scope.substitute(node)), scope, argument)
 
     def convert(self, value: Value) -> tuple[str, ...]:
         try:
@@ -20,6 +31,15 @@ class DateRange(ValueKind[tuple[str, ...]]):
         if first > last:
             raise Mismatch("put the earlier date first")
         return first.isoformat(), last.isoformat()
+
+
+def _without_as_date(node: Syntax) -> Syntax:
+    """In R one would write `as.Date(c(from, to))`, or `as.Date()` around each."""
+    if isinstance(node, Call) and node.function == "as.Date" and len(node.arguments) == 1:
+        return node.arguments[0].value
+    if isinstance(node, Call) and node.function == "c":
+        return replace(node, arguments=tuple(replace(own, value=_without_as_date(own.value)) for own in node.arguments))
+    return node
 
 
 @verb("index")

@@ -102,5 +102,5 @@ def _effects(scores: Floats, cells: list[Cell], run: Run) -> Outcome:
     unusual = Note(f"The cell {cells[scores.argmax()].label} reorders the documents in the most unusual way.")
     notes = [unusual] if scores.any() else []
     if unmoved := int((scores == 0).sum()):
-        notes.append(Note(f"Cells that score 0, as one does whose distances are the primary cell's: {unmoved:,}."))
+        notes.append(Note(f"Cells that score 0: {unmoved:,}. A cell does if its distances are the primary cell's."))
     return Outcome(None, figures, notes)

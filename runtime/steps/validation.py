@@ -22,7 +22,7 @@ from ..validate.agreement import Grouping, measure_agreement
 from ..validate.bootstrap import Integers, Resampling
 from ..validate.comparison import measure_gains, require_same_truth
 from ..validate.estimates import Estimate, Estimates
-from ..validate.kinds import Pairs, pair_columns
+from ..validate.kinds import Pairs, pair_columns, with_gaps
 from ..validate.pairing import shared_rows
 from ..validate.reliability import measure_reliability
 from ..validate.sampling import draw_apart, draw_sample
@@ -34,10 +34,10 @@ _WORST_COLUMNS = ("sample", "doc_id", "truth", "estimate", "text")
 @runs(Validate)
 def validate(node: Validate, run: Run) -> Outcome:
     table, resampling = run.table(node.data), Resampling(node.bootstrap, run.seed)
-    columns = [evaluate(given, table) for given in (node.estimate, node.truth) if given]
+    columns, notes = _estimate_and_truth(node, table)
     pairs_of, clusters = _pair_reader(node, columns, run), _clusters(table, node.cluster)
     by = [column.name for column in node.by or ()]
-    estimates, notes, confusions, worst = list[Estimate](), remarks.gap_notes(columns), [], []
+    estimates, confusions, worst = list[Estimate](), [], []
     for sample, rows in _samples(table).items():
         pairs, own_clusters = pairs_of(sample, rows), None if clusters is None else clusters[rows]
         if "class" in by and pairs.truth.dtype == pl.String:
@@ -127,6 +127,18 @@ def _samples(table: Table) -> dict[str, Integers]:
 
 def _clusters(table: Table, cluster: Column | None) -> Integers | None:
     return table.default_clusters() if cluster is None else Groups.of(table, [cluster.name]).ids
+
+
+def _estimate_and_truth(node: Validate, table: Table) -> tuple[list[pl.Series], list[Note]]:
+    """Within `coder == "hawk"`, the text "NA" is a gap too, and not a row on which the coder said otherwise."""
+    columns, notes = [], []
+    for given in filter(None, (node.estimate, node.truth)):
+        is_left_alone = isinstance(given, Column) or given.text.startswith("factor(") or '"NA"' in given.text
+        names = [] if is_left_alone else [name for name in given.columns() if name != table.text]
+        used = [table.column(name) for name in names if not table.is_stored(name)]
+        columns.append(evaluate(given, table.with_columns(with_gaps(used))))
+        notes += remarks.gap_notes(used)
+    return columns, notes + remarks.gap_notes(columns)
 
 
 def _pair_reader(node: Validate, columns: list[pl.Series], run: Run) -> Callable[[str, Integers], Pairs]:

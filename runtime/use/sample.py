@@ -82,10 +82,7 @@ def draw_up(problem: Problem, shuffle_seed: int | None = None) -> Sample:
         outcome, is_human = outcome[stacked_kept], is_human[stacked_kept]
         effects = [effect.take(kept) for effect in effects]
         rows[rows] = kept
-    regressors = {name: variables[name] for term in problem.terms for name in term}
-    matrix, names = model_matrix(regressors, problem.terms, problem.intercept or bool(effects), len(outcome))
-    if effects:
-        matrix, names = matrix[:, 1:], names[1:]
+    matrix, names = _regressors(problem, variables, len(outcome))
     count = int(rows.sum())
     weights = np.ones(count) if problem.weights is None else numbers(problem.weights)[rows]
     design = Design(outcome[:count], matrix[:count], tuple(names), weights, tuple(effects))
@@ -94,6 +91,19 @@ def draw_up(problem: Problem, shuffle_seed: int | None = None) -> Sample:
         same_rows = design.take(labelled[rows])
         human = Design(outcome[is_human], matrix[is_human], design.names, same_rows.weights, same_rows.effects)
     return Sample(design, _dependence(problem, rows), rows, human, notes)
+
+
+def _regressors(problem: Problem, variables: Mapping[str, pl.Series], rows: int) -> tuple[Floats, list[str]]:
+    """A logical label keeps its name, `hawkishTRUE`, where a probability stands in for it and makes it a number."""
+    names = {
+        name: name + "TRUE" * (problem.variables[name].dtype == pl.Boolean != variables[name].dtype)
+        for term in problem.terms
+        for name in term
+    }
+    terms = [tuple(names[name] for name in term) for term in problem.terms]
+    regressors = {shown: variables[name] for name, shown in names.items()}
+    matrix, columns = model_matrix(regressors, terms, problem.intercept or bool(problem.effects), rows)
+    return (matrix[:, 1:], columns[1:]) if problem.effects else (matrix, columns)
 
 
 def _complete_rows(problem: Problem, notes: list[Note]) -> Mask:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from support import data_error, run, study_error
+from textspec.dsl.resolver import compile_study
 
 READ = 'news <- read("news.csv")\n'
 
@@ -76,3 +77,9 @@ def test_a_period_is_one_observation_in_every_cell_of_a_joint_test(news, tmp_pat
     ran = run(READ + study, tmp_path)
     whole, later = (ran.value("fit", cell).moments.row_ids for cell in ("primary", "from=2002"))
     assert list(whole[12:]) == list(later)
+
+
+@pytest.mark.parametrize("base", ['as.Date(c("2001-01-01", last))', 'c(as.Date("2001-01-01"), as.Date(last))'])
+def test_the_base_may_be_written_as_dates(base):
+    study = f'{READ}last <- "2002-06-30"\nepu <- index(news, share, date, base = {base})'
+    assert compile_study(study).steps["epu"].primary.base == ("2001-01-01", "2002-06-30")

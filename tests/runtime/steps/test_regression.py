@@ -173,3 +173,12 @@ def test_weights_may_be_a_formula_and_times_may_be_dates_as_text(data, tmp_path)
     fits = "a <- regress(y ~ x, data, newey_west(3, day), weights = ~firm + 1)\n"
     ran = run(READ + fits + "b <- regress(y ~ x, data, newey_west(3, row), weights = firm + 1)", tmp_path)
     assert ran.figure("a", "se", group="term=x") == ran.figure("b", "se", group="term=x")
+
+
+def test_a_logical_label_keeps_its_name_beside_a_probability(data, tmp_path):
+    study = """
+        coded <- mutate(data, up = ifelse(half == 0, truth == "up", NA), chance = ifelse(guess == "up", 0.9, 0.2))
+        fit <- regress(y ~ up * x, coded, proxy = c(up = chance), label_prob = 0.5)
+    """
+    terms = [coefficient.term for coefficient in run(READ + study, tmp_path).value("fit").coefficients]
+    assert terms == ["(Intercept)", "upTRUE", "x", "upTRUE:x"]

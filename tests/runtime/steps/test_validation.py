@@ -173,12 +173,14 @@ def test_the_gaps_that_r_writes_are_gaps(tmp_path):
     coded <- read("coded.csv")
     coders <- reliability(coded, c(a, b))
     gaps <- validate(coded, a, b)
+    compared <- validate(coded, a == "y", b == "y")
     classes <- validate(coded, a, factor(b))
     """
     ran = run(study, tmp_path)
     assert (ran.figure("coders", "agreement"), ran.figure("gaps", "accuracy", sample="all")) == (3 / 4, 3 / 4)
     assert ran.figure("classes", "accuracy", sample="all") == pytest.approx(4 / 6)
-    assert all("was read as a gap" in ran.notes(step) for step in ("coders", "gaps"))
+    assert all("was read as a gap" in ran.notes(step) for step in ("coders", "gaps", "compared"))
+    assert ran.figure("compared", "accuracy", sample="all") == 3 / 4
 
 
 @pytest.mark.parametrize(
