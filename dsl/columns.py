@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from . import slips
 from .arguments import DOTS, match_arguments, moved_to, parse_declared
+from .calls import Function
 from .diagnostics import StudyError, gather, mistake
 from .expression import Apply, Column, Expr, Formula, Literal, operation
-from .functions import FUNCTIONS, Function
+from .functions import FUNCTIONS
 from .kinds import describe
 from .spec import Spec
 from .syntax import Argument, Call, Dollar, Name, Operation, Syntax, is_operation, text_of
@@ -114,8 +115,7 @@ def _applied(call: Call, function: Function, resolved: dict[Argument, Expr], sco
                 arguments[name] = value
                 shown.extend([Named(name, value)] if value != usual else [])
     applied = Apply(function.name, arguments, dots, tuple(shown), function.reach != "row", span=call.span)
-    if function.check:
-        function.check(applied)
+    function.check(applied)
     return applied
 
 

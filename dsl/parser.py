@@ -91,7 +91,7 @@ class _Builder(Transformer[Token, list[Statement]]):
     def number(self, token: Token) -> Syntax:
         digits = token.removesuffix("L")
         value = float.fromhex(digits[:200]) if digits[:2] in ("0x", "0X") else float(digits)
-        return syntax.Scalar(span_of(token), value)
+        return syntax.Scalar(span_of(token), value, digits)
 
     def string(self, token: Token) -> Syntax:
         return syntax.Scalar(span_of(token), _string(token))

@@ -19,7 +19,7 @@ from .seal import seal_errors
 from .source import Source
 from .spec import Node, Output, Spec
 from .syntax import Call, Dollar, Name, Operation, Scalar, Statement, Syntax, is_operation, text_of, walk
-from .values import Value, Vector, as_character
+from .values import Value, Vector
 from .verbs.study import Robustness, Study, Vary
 
 # Each level of nesting takes about a dozen frames to resolve.
@@ -181,7 +181,7 @@ class _Resolver:
         if not axes or len({axis.name for axis in axes}) < len(axes):
             declared.fail("the grid needs one or more axes, each with a name of its own", "write `stem = vary(...)`")
         if declared.exclude:
-            _check_labels(declared.exclude, Grid({axis.name: axis for axis in axes}))
+            _read_labels(declared.exclude, Grid({axis.name: axis for axis in axes}))
         is_excluded = partial(self._is_excluded, declared.exclude)
         self.program.grid = span_grid(axes, declared.design == "full", is_excluded, declared.span_of("exclude"))
 
@@ -192,8 +192,7 @@ class _Resolver:
             raise mistake(node.span, f"the axis `{name}` must list its options", f"write `{name} = vary(a, b)`")
         options: dict[str, Syntax] = {}
         for option in declared.options:
-            is_text = isinstance(option.value, Scalar) and isinstance(option.value.value, str)
-            label = option.name or (_text(option.value) if is_text else text_of(option.value))
+            label = option.name or _label(option.value)
             if label in options:
                 raise mistake(option.value.span, f"the axis `{name}` has two options labelled `{label}`", "name one")
             options[label] = option.value
@@ -230,25 +229,27 @@ class _Resolver:
                 self.errors.append(Diagnostic(axis.span, f"no step uses the axis `{axis.name}`", hint))
 
 
-def _text(node: Syntax) -> str:
-    return as_character(node.value) if isinstance(node, Scalar) else text_of(node)
+def _label(node: Syntax) -> str:
+    return node.value if isinstance(node, Scalar) and isinstance(node.value, str) else text_of(node, as_typed=True)
 
 
-def _check_labels(condition: Syntax, grid: Grid) -> None:
-    """A misspelt label would exclude nothing, and say nothing."""
+def _read_labels(condition: Syntax, grid: Grid) -> None:
+    """Makes each constant that is compared with an axis its label. A misspelt one would exclude nothing, unseen."""
     for node in walk(condition):
         if not isinstance(node, Operation) or len(node.operands) != 2:
             continue
-        name, compared = node.operands
+        name, compared = sorted(node.operands, key=lambda side: isinstance(side, Scalar))
         if not isinstance(name, Name) or name.name not in grid.axes:
             continue
         if is_operation(node, "<", "<=", ">", ">="):
             raise mistake(node.span, "labels are text, and have no order", f"write `{name.name} %in% c(...)`")
         labels = grid.axes[name.name].options
         listed = compared.children if isinstance(compared, Call) and compared.function == "c" else (compared,)
-        for label in (label for label in listed if isinstance(label, Scalar) and _text(label) not in labels):
-            hint = did_you_mean(_text(label), labels, f"its labels are {listing(labels)}")
-            raise mistake(label.span, f"the axis `{name.name}` has no label `{_text(label)}`", hint)
+        for given in (given for given in listed if isinstance(given, Scalar)):
+            given.value = label = _label(given)
+            if label not in labels:
+                hint = did_you_mean(label, labels, f"its labels are {listing(labels)}")
+                raise mistake(given.span, f"the axis `{name.name}` has no label `{label}`", hint)
 
 
 def _check_statement(statement: Statement, value: Value) -> None:

@@ -33,9 +33,10 @@ class Syntax:
 
 @dataclass(eq=False, repr=False)
 class Scalar(Syntax):
-    """A number, a string, TRUE, FALSE, or NA (None)."""
+    """A number, a string, TRUE, FALSE, or NA (None). `spelling` is a number as it was typed."""
 
     value: bool | float | str | None
+    spelling: str = ""
 
 
 class Null(Syntax):
@@ -151,17 +152,17 @@ def call_text(function: str, arguments: list[tuple[str, str]]) -> str:
     return f"{quote_name(function)}({listed})"
 
 
-def text_of(node: Syntax) -> str:
-    """A tree as one line of a study, whatever its layout was."""
+def text_of(node: Syntax, as_typed: bool = False) -> str:
+    """A tree as one line of a study, whatever its layout was. `as_typed` keeps `1e-4` from becoming `0.0001`."""
     match node:
         case Scalar():
-            return scalar_text(node.value)
+            return node.spelling if as_typed and node.spelling else scalar_text(node.value)
         case Name():
             return quote_name(node.name)
         case Operation():
-            return operation_text(node.operator, [text_of(operand) for operand in node.operands])
+            return operation_text(node.operator, [text_of(operand, as_typed) for operand in node.operands])
         case Dollar():
             return f"{text_of(node.owner)}${quote_name(node.name)}"
         case Call():
-            return call_text(node.function, [(given.name, text_of(given.value)) for given in node.arguments])
+            return call_text(node.function, [(given.name, text_of(given.value, as_typed)) for given in node.arguments])
     return "NULL" if isinstance(node, Null) else "_"

@@ -187,7 +187,10 @@ class Count(_ChecksInShape):
         if ".by" in _new_names(self.groups):
             self.fail("`count()` takes its groups without `.by`", "write `count(year)`")
         if self.name in map(column_name, self.groups):
-            self.fail(f"two columns would be called `{self.name}`", 'name the counts: `name = "rows"`')
+            self.fail(f"two columns would be called `{self.name}`", 'name the counts: `name = "size"`')
+
+    def pools_rows(self) -> Span | None:
+        return first_pooling(given.value for given in self.groups)
 
     def shape(self, shapes: Shapes) -> Shape:
         _assigned(shapes.of(self.data), self.groups).require(*filter(None, [self.wt]))
@@ -279,6 +282,9 @@ class Distinct(_ChecksInShape):
         protect(self.data, self.span_of(), _new_names(self.keys))
         if {".by", "keep_all"} & set(_new_names(self.keys)):
             self.fail("`distinct()` takes columns and `.keep_all`", "write `distinct(year, text, .keep_all = TRUE)`")
+
+    def pools_rows(self) -> Span | None:
+        return first_pooling(given.value for given in self.keys)
 
     def kept(self, shape: Shape) -> list[str]:
         if self.keep_all or not self.keys:

@@ -141,3 +141,13 @@ def test_checking_imports_nothing_numerical(tmp_path):
         "print(*{'numpy', 'polars', 'pandas', 'sklearn', 'nltk', 'numba', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, path], text=True).split() == []
+
+
+def test_a_number_is_labelled_as_it_was_typed():
+    grid = "g <- robustness(a = vary(1, 1e-4, 0.50, 100000, 2), exclude = a == 100000 | 2 == a)\n"
+    assert [cell.label for cell in compile_study(grid + "x <- g$a").grid.cells] == ["primary", "a=1e-4", "a=0.50"]
+
+
+@pytest.mark.parametrize("verb", ["distinct", "count"])
+def test_no_verb_makes_a_column_from_both_sides_of_a_holdout(verb):
+    assert "would mix held-out rows" in study_error(f"x <- tibble(y = 1:3) |> {verb}(y, m = mean(y)) |> holdout(y > 2)")
