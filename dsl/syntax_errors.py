@@ -31,6 +31,9 @@ def span_of(token: Token) -> Span:
 def unexpected_character(error: UnexpectedCharacters) -> StudyError:
     character = str(error.char)
     span = Span(error.line, error.column)
+    if character in "rR":
+        hint = 'its own brackets are no part of the pattern: a group is r"((a|b))", and r"(a|b)c" is r"((a|b)c)"'
+        return mistake(span, "this raw string is never closed", f'end it with `)"`; {hint}')
     if character in _QUOTES:
         return mistake(span, f"this {_QUOTES[character]} is never closed", f"end it with {character}")
     return _foreign_character(character, span)

@@ -13,14 +13,14 @@ Hashes = NDArray[np.uint64]
 
 def document_hashes(table: Table) -> Hashes:
     """Each row's fingerprint, or with no letters a hash of its document's id."""
-    ids = _mixed(table.frame[SOURCE].to_numpy() ^ _mixed(table.frame[ROW].to_numpy().astype(np.uint64)))
+    ids = mixed(table.frame[SOURCE].to_numpy() ^ mixed(table.frame[ROW].to_numpy().astype(np.uint64)))
     return table.fingerprints().fill_null(pl.Series(ids)).to_numpy()
 
 
 def chances(hashes: Hashes, seed: int, purpose: str) -> NDArray[np.float64]:
     """A uniform number in [0, 1) for each hash. Registered studies rely on these values, so they must never change."""
     salt = np.uint64(stable_hash(f"{purpose} {seed}".encode()))
-    return (_mixed(hashes ^ salt) >> np.uint64(11)) / 2.0**53
+    return (mixed(hashes ^ salt) >> np.uint64(11)) / 2.0**53
 
 
 def as_sklearn(rows: int, share: float, seed: int) -> NDArray[np.bool_]:
@@ -30,7 +30,7 @@ def as_sklearn(rows: int, share: float, seed: int) -> NDArray[np.bool_]:
     return held_out
 
 
-def _mixed(values: Hashes) -> Hashes:
+def mixed(values: Hashes) -> Hashes:
     """SplitMix64's output function."""
     values = values + np.uint64(0x9E3779B97F4A7C15)
     values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -8,6 +8,7 @@ import polars as pl
 from .expressions.types import as_texts, one_type, plain, type_of, untyped_if_blank
 from .groups import Groups, positions
 from .matching import Pairs
+from .splitting import mixed
 from .table import DOC_ID, HELD_OUT, HOLDOUT_GROUP, ORIGINAL, ROW_ID, SOURCE, Table
 
 
@@ -48,7 +49,7 @@ def side_by_side(x: Table, y: Table, pairs: Pairs, from_x: dict[str, str], from_
     return _with_distinct_ids(joined) if (np.diff(pairs.x) == 0).any() else joined
 
 
-def _with_distinct_ids(table: Table) -> Table:
+def _with_distinct_ids(table: Table, attempt: int = 0) -> Table:
     """Rows are paired by their ids, so each further copy of a row counts as from another source."""
     groups = Groups.of(table, ROW_ID)
     if groups.count == table.height:
@@ -56,6 +57,6 @@ def _with_distinct_ids(table: Table) -> Table:
     held_out = table.held_out()
     copies = groups.places(groups.order([] if held_out is None else [pl.Series(held_out)])).astype(np.uint64)
     sources = table.frame[SOURCE].to_numpy()
-    return _with_distinct_ids(
-        table.with_columns([pl.Series(SOURCE, sources + copies * (sources * np.uint64(2) + np.uint64(1)))])
-    )
+    # A copy may land on one that an earlier step made. Moving it the same way again would only land it on the next.
+    moved = np.where(copies > 0, mixed(mixed(sources + np.uint64(attempt)) + copies), sources)
+    return _with_distinct_ids(table.with_columns([pl.Series(SOURCE, moved)]), attempt + 1)

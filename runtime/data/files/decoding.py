@@ -15,7 +15,7 @@ from .source import reading_as
 BLOCK_CHARACTERS = 8_000_000
 # Text shrinks about fourfold in gzip, and tables of repeated values about thirtyfold.
 MAX_GZIP_RATIO = 200
-GZIP_FREE_CHARACTERS = 256_000_000
+GZIP_FREE_CHARACTERS = 100_000_000
 MAX_RECORD_CHARACTERS = 256_000_000
 
 
@@ -32,8 +32,7 @@ def decode(raw: bytes, path: Path | str, encoding: str) -> str:
 
 def text_blocks(path: Path, encoding: str, size: int | None = None) -> Generator[str]:
     """The text of a file, unpacked if it is gzipped, in blocks of whole lines that each end in a line feed."""
-    with _open_bytes(path) as raw, io.TextIOWrapper(raw, encoding) as stream:
-        allowed = max(GZIP_FREE_CHARACTERS, MAX_GZIP_RATIO * path.stat().st_size)
+    with _open_bytes(path) as (raw, on_disk), io.TextIOWrapper(raw, encoding) as stream:
         total = 0
         try:
             while block := stream.read(size or BLOCK_CHARACTERS):
@@ -43,7 +42,7 @@ def text_blocks(path: Path, encoding: str, size: int | None = None) -> Generator
                         raise _not_text_error(path, encoding)
                 rest_of_line = stream.readline(MAX_RECORD_CHARACTERS)
                 total += len(block) + len(rest_of_line)
-                if total > allowed:
+                if total > max(GZIP_FREE_CHARACTERS, MAX_GZIP_RATIO * on_disk.tell()):
                     raise DataError(
                         f"{path.name} unpacks to over {MAX_GZIP_RATIO} times its size",
                         "if you trust the file, unpack it yourself and read the result",
@@ -60,12 +59,14 @@ def text_blocks(path: Path, encoding: str, size: int | None = None) -> Generator
 
 
 @contextmanager
-def _open_bytes(path: Path) -> Iterator[IO[bytes]]:
+def _open_bytes(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """The file's contents, unpacked, and the file itself, which tells how much of it has been read."""
     with (
         reading_as("gzip", path, gzip.BadGzipFile, EOFError, zlib.error),
-        gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as raw,
+        path.open("rb") as on_disk,
+        gzip.open(on_disk) if path.suffix.lower() == ".gz" else on_disk as raw,
     ):
-        yield cast(IO[bytes], raw)
+        yield cast(IO[bytes], raw), on_disk
 
 
 def _encoding_error(path: Path, encoding: str) -> DataError:
@@ -80,7 +81,7 @@ def _encoding_error(path: Path, encoding: str) -> DataError:
 def _first_invalid_bytes(path: Path, encoding: str) -> str:
     decoder = codecs.getincrementaldecoder(encoding)()
     line = 1
-    with _open_bytes(path) as raw:
+    with _open_bytes(path) as (raw, _):
         try:
             for chunk in iter(lambda: raw.read(BLOCK_CHARACTERS), b""):
                 line += decoder.decode(chunk).count("\n")

@@ -133,3 +133,8 @@ def test_without_by_a_join_matches_on_the_shared_columns(tmp_path):
     assert "both tables have: `firm`, `year`" in ran.notes("rest")
     assert "share no column" in data_error("out <- tibble(a = 1) |> inner_join(tibble(b = 1))", tmp_path)
     assert "needs `by`" in study_error("out <- tibble(a = 1) |> asof_join(tibble(a = 1))")
+
+
+def test_a_table_stacked_on_itself_again_and_again_has_distinct_row_ids(tmp_path):
+    study = "a0 <- tibble(k = 1:2)\n" + "".join(f"a{i + 1} <- bind_rows(a{i}, a{i})\n" for i in range(10))
+    assert run(study, tmp_path).value("a10").frame.select(ROW_ID).n_unique() == 2**11
