@@ -1,11 +1,14 @@
 """Verbs that learn a measure from labelled rows, apply it, and look into it."""
 
-from ..expression import Apply, Column, Expr, Formula
+from ..expression import Column, Expr, Formula
 from ..kinds import Choice, Columns, Either, Flag, FormulaOf, Instance, Number, OneColumn, Result, Several, Text, Whole
 from ..shape import ColumnError, Shape, Shapes
-from ..spec import Node, Spec, TableNode, arg, optional, verb
+from ..spec import Node, Spec, TableNode, arg, lineage, optional, verb
+from ..terms import Terms, expand
 from ..values import Member
+from .cleaning import Split
 from .represent import Features
+from .tables import Count, Summarise
 
 _MOST_PENALTIES = 1000
 _PENALTIES = Several(Number(least=1e-30, most=1e30, hint="for no penalty, use `unpenalized()`"))
@@ -121,7 +124,7 @@ class CrossValidation(Spec):
         Choice("hash", "sklearn", "forward"),
         '`"hash"` deals out documents by a seeded hash, class by class; no fold learns from a text, a document or a '
         'group that it predicts. `"sklearn"` is unshuffled `KFold` or `StratifiedKFold`. `"forward"` predicts each '
-        "period from those before it.",
+        "period from those before it, less any copies of its texts.",
         '"hash"',
     )
     group: tuple[Column, ...] | None = optional(
@@ -150,7 +153,9 @@ class Model(Node):
     noun = "a model"
     tidy_columns = ("term", "class", "weight", "source")
 
-    formula: Formula = arg(FormulaOf(Features), "The outcome, and a sum of `counts()`, `tfidf()`, columns, `factor()`.")
+    formula: Formula = arg(
+        FormulaOf(Features), "The outcome, and a sum of `counts()`, `tfidf()`, and columns as in `regress()`."
+    )
     data: TableNode = arg(Instance(TableNode), "The table; a corpus, if the formula has text.")
     learner: Learner = arg(Instance(Learner, "call it, as in `lasso()`"), "How the weights are found.", "lasso()")
     tuning: CrossValidation = arg(Instance(CrossValidation), "The cross-validation.", "cv()")
@@ -169,8 +174,18 @@ class Model(Node):
         return tuple(dict.fromkeys(term for term in self.formula.terms if isinstance(term, Features)))
 
     @property
+    def _column_terms(self) -> Terms:
+        return expand(term for term in self.formula.terms if isinstance(term, Expr))
+
+    @property
     def predictors(self) -> tuple[Expr, ...]:
-        return tuple(dict.fromkeys(term for term in self.formula.terms if isinstance(term, Expr)))
+        return tuple(self._column_terms.variables)
+
+    @property
+    def products(self) -> tuple[tuple[int, ...], ...]:
+        """For each term that is not text, the places of the `predictors` that it multiplies."""
+        predictors = self.predictors
+        return tuple(tuple(map(predictors.index, term)) for term in self._column_terms.terms)
 
     @property
     def metric(self) -> str:
@@ -183,7 +198,9 @@ class Model(Node):
     def check(self) -> None:
         if self.formula.fixed_effects:
             self.fail("a model's formula has no `|`", "add each effect as a term: `+ factor(year)`", at="formula")
-        if not self.formula.terms:
+        if not self._column_terms.intercept:
+            self.fail("a model always has an intercept", "remove the `0` or the `- 1`", at="formula")
+        if isinstance(self.learner, NaiveBayes | Svm) and not (self.features or self.predictors):
             self.fail("the formula has no term", "add features, such as `tfidf()`, or a column", at="formula")
         for term in self.predictors:
             self._check_predictor(term)
@@ -191,11 +208,8 @@ class Model(Node):
             self.fail("`svm()` gives no probabilities, so it has no deviance", 'use "accuracy" or "auc"', at="tuning")
 
     def _check_predictor(self, term: Expr) -> None:
-        if isinstance(term, Apply) and term.function in ("+", "-", "*", ":", "^"):
-            hint = "write arithmetic as `I(a * b)`, and an interaction of factors as `paste0(a, b)`"
-            self.fail(f"a model's formula takes no `{term.function}` within a term", hint, at="formula")
         if not term.columns():
-            self.fail(f"the term `{term.text}` names no column", "a model always has an intercept", at="formula")
+            self.fail(f"the term `{term.text}` names no column", "remove the term", at="formula")
         if term == self.outcome:
             self.fail(f"`{term.text}` is both the outcome and a predictor", "remove the term", at="formula")
         if pooled := term.pooling():
@@ -205,6 +219,10 @@ class Model(Node):
     def check_columns(self, shapes: Shapes) -> None:
         shapes.of(self.data).require(self.outcome, *self.tuning.find(Expr))
         self.require_predictors(shapes.of(self.data))
+        for term in self.predictors:
+            if isinstance(term, Column) and term.name == shapes.of(self.data).text:
+                hint = "write `tfidf()` or `counts()` in its place: they read the corpus's text"
+                raise ColumnError(f"`{term.name}` is the text, so each document would be a category", hint, term.span)
 
     def require_predictors(self, shape: Shape) -> None:
         shape.require(*self.predictors)
@@ -224,6 +242,20 @@ class Predict(TableNode):
     model: Model = arg(Instance(Model), "The model.")
     prefix: str = arg(Text(), "The name of the prediction, and the start of the probabilities' names.", '".pred"')
 
+    @property
+    def cuts_alike(self) -> bool:
+        """Whether a part's number means the same here as in the model's table."""
+        own, models = (
+            {each for each in lineage(end) if isinstance(each, Split)} for end in (self.data, self.model.data)
+        )
+        return own == models
+
+    @property
+    def groups_alike(self) -> bool:
+        """Summaries of different tables have other rows, though their keys, and so their ids, are equal."""
+        own, models = _summarised(self.data), _summarised(self.model.data)
+        return own is None or models is None or own == models
+
     def check(self) -> None:
         if not self.prefix.strip():
             self.fail("`prefix` is empty", 'give a name, such as `prefix = "stance"`', at="prefix")
@@ -240,6 +272,15 @@ class Predict(TableNode):
     def require_free(self, name: str, shape: Shape) -> None:
         if name in shape.columns:
             raise ColumnError(f"there is a column `{name}` already", "choose another `prefix`", self.span_of("prefix"))
+
+
+def _summarised(table: TableNode) -> TableNode | None:
+    """The table whose groups are the rows of this one, if they are groups."""
+    while given := table.tables():
+        if isinstance(table, Summarise | Count):
+            return given[0]
+        table = given[0]
+    return None
 
 
 @verb("audit")

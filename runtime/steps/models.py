@@ -28,7 +28,7 @@ from ..measure.models.learners import Learner
 from ..measure.models.model import NEW_ROW, NO_FOLD, Model, Scorer, best_guess, folds_by_id, score_rows
 from ..measure.models.outcomes import Target, blank_as_missing, code_outcome
 from ..measure.models.predictions import Predictions
-from ..measure.models.sample import Folding, make_folds, text_ties
+from ..measure.models.sample import Folding, make_folds, ties_of
 from ..measure.models.texts import EMPTY_TEXT, count_spelled_out, hash_texts
 from ..outcome import Exhibit, Figure, Note, Outcome
 from ..represent.counts import count
@@ -46,10 +46,11 @@ def model(node: verbs.Model, run: Run) -> Outcome:
     texts = run.shared("text hashes", [node.data], lambda: _text_hashes(table))
     # Cells that differ only in their features or learner have the same training rows.
     sample = [node.data, node.outcome, node.predictors]
-    folds = run.shared("folds", [sample, node.tuning], lambda: _folds(node, table.take(rows), texts[rows], target, run))
+    folding = [sample, node.tuning, bool(node.features)]
+    folds = run.shared("folds", folding, lambda: _folds(node, table.take(rows), texts[rows], target, run))
     predictors = Predictors(columns, tuple(counts_of(node.data, features, run) for features in node.features))
     weightings = tuple(map(weighting_of, node.features))
-    task = Task(predictors, weightings, rows, target.values, target.classes, learner, node.metric)
+    task = Task(predictors, weightings, rows, target.values, target.classes, learner, node.metric, node.products)
     training = train(task, folds, node.tuning.assign != "sklearn", run.map)
 
     fold_of_row = np.full(table.height, NEW_ROW)
@@ -74,7 +75,7 @@ def model(node: verbs.Model, run: Run) -> Outcome:
         share, source = run.shared("leak share", sample, lambda: _leak_share(node, table.take(rows)))
         figures.append(Figure("leak_share", share, n=len(rows)))
         notes += remarks.on_leaks(share, source)
-        notes += _on_repeats(node, folds, texts[rows])
+        notes += _on_repeats(folds, table.take(rows), texts[rows]) if node.tuning.assign == "sklearn" else []
     notes += [*remarks.on_the_fit(task, training), *remarks.on_new_levels(training.final.design, columns)]
     notes += [note for features in node.features for note in vocabulary_notes(node.data, features, run)]
     return Outcome(fitted, figures, notes, exhibits_of(fitted, predictors.counts, partial(_documents, table)))
@@ -85,7 +86,7 @@ def tidy_model(node: verbs.Model, run: Run) -> pl.DataFrame:
     fitted: Model = run.value(node)
     names = [features.verb for features in node.features]
     names = [f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
-    sources = pl.Series(["column"] * len(node.predictors) + names)
+    sources = pl.Series(["column"] * len(node.products) + names)
     source_of_feature = np.repeat(np.arange(len(sources)), fitted.training.final.design.widths)
     weights = fitted.coefficients().sort("code", "weight", descending=[False, True], maintain_order=True)
     return weights.select("term", "class", "weight", source=sources.gather(source_of_feature[weights["feature"]]))
@@ -103,7 +104,8 @@ def predict(node: verbs.Predict, run: Run) -> Outcome:
 
     columns = _columns(node.model, table)
     given = [table.frame[table.shape.require_text()]] if features else []
-    given += [*columns, folds_by_id(fitted.memory, table.frame.select(ROW_ID))]
+    met = fitted.memory if node.groups_alike else fitted.memory.clear()
+    given += [*columns, folds_by_id(met, table.frame.select(ROW_ID), node.cuts_alike)]
     inputs = pl.DataFrame([column.alias(f"{HIDDEN}{place}") for place, column in enumerate(given)])
     scorer = Scorer.of(fitted, [partial(count, rules=token_rules(each.tokenizer)) for each in features])
     scored = table.with_frame(inputs).compute(inputs.columns, scorer)
@@ -213,7 +215,8 @@ def _text_hashes(table: Table) -> Hashes:
 def _folds(node: verbs.Model, training: Table, texts: Hashes, target: Target, run: Run) -> list[Fold]:
     tuning = node.tuning
     group, time = tuple(column.name for column in tuning.group or ()), tuning.time.name if tuning.time else None
-    return make_folds(training, texts, target, Folding(tuning.folds, tuning.assign, group, time, run.seed))
+    folding = Folding(tuning.folds, tuning.assign, group, time, run.seed, bool(node.features))
+    return make_folds(training, texts, target, folding)
 
 
 def _figures(node: verbs.Model, fitted: Model) -> Iterator[Figure]:
@@ -236,10 +239,10 @@ def _leak_share(node: verbs.Model, training: Table) -> tuple[float, str]:
     return sum(mapped.results) / training.height, source.name
 
 
-def _on_repeats(node: verbs.Model, folds: list[Fold], texts: Hashes) -> Iterator[Note]:
-    if node.tuning.assign != "hash" and (share := share_met_before(folds, text_ties(texts))):
-        text = f'With `assign = "{node.tuning.assign}"`, {share:.1%} of the rows are predicted by a fold that learned'
-        yield Note(f"{text} from the same text, which may flatter the model.", warning=share > 0.05)
+def _on_repeats(folds: list[Fold], training: Table, texts: Hashes) -> Iterator[Note]:
+    if share := share_met_before(folds, ties_of(training, texts)):
+        text = f'With `assign = "sklearn"`, {share:.1%} of the rows are predicted by a fold that learned from the same'
+        yield Note(f"{text} text, document or group, which may flatter the model.", warning=share > 0.05)
 
 
 def _documents(table: Table, rows: Rows) -> tuple[pl.Series, pl.Series]:

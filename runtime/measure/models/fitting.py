@@ -9,9 +9,10 @@ from scipy import sparse
 
 from ...data.shards import Map, map_in_turn
 from ...errors import DataError
+from ...represent import weighting
 from ...represent.weighting import Weighting
 from ...validate.metrics import placements
-from .design import Design, Predictors, Rows, learn_design
+from .design import Design, Predictors, Products, Rows, learn_terms
 from .folds import Fold
 from .learners import Learner, Link, Trainer, scores_of
 from .path import CLOSE, EXACT, Path
@@ -32,6 +33,7 @@ class Task:
     classes: tuple[str, ...]
     learner: Learner
     metric: str = "deviance"
+    products: Products = ()
 
     @property
     def link(self) -> Link:
@@ -114,8 +116,10 @@ def train(task: Task, folds: Sequence[Fold], weigh_folds: bool = True, map_folds
 
 def _prepare(task: Task, learns: Rows, with_spreads: bool = True) -> tuple[Design, Trainer, Floats]:
     rows = task.rows[learns]
-    design = learn_design(task.predictors, task.weightings, rows, task.learner.has_baseline)
-    matrix = design.encode(task.predictors, rows).matrix
+    terms = learn_terms(task.predictors.columns, task.products, rows, task.learner.has_baseline)
+    pairs = zip(task.predictors.counts, task.weightings, strict=True)
+    design = Design(terms, tuple(weighting.learn(counts, each, rows) for counts, each in pairs))
+    matrix = design.encode(task.predictors, rows).matrix()
     trainer = Trainer(task.learner, matrix, design.unpenalised, task.outcome[learns], len(task.classes))
     return design, trainer, _spreads(matrix) if with_spreads else np.empty(0)
 
@@ -146,7 +150,10 @@ def _check_folds(task: Task, folds: Sequence[Fold]) -> None:
 
 
 def _cross_validate(task: Task, penalties: Floats, fold: Fold) -> tuple[_Paths, Floats]:
-    design, trainer, _ = _prepare(task, fold.learns, with_spreads=False)
+    try:
+        design, trainer, _ = _prepare(task, fold.learns, with_spreads=False)
+    except DataError as error:
+        raise DataError(f"in a fold of the cross-validation, {error.cause}", error.hint, error.evidence) from error
     # A lone penalty costs so little that its predictions may as well be exact.
     paths = trainer.fit(penalties, CLOSE if len(penalties) > 1 else EXACT)
     del trainer

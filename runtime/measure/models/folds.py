@@ -56,8 +56,11 @@ def sklearn_folds(count: int, rows: int, classes: Rows | None) -> list[Fold]:
     return [Fold(learns, predicts) for learns, predicts in splitter.split(np.zeros(rows), classes)]
 
 
-def forward_folds(count: int, times: Rows) -> list[Fold]:
-    """Cut the rows, by the rank of their time, into `count` + 1 blocks. Each is predicted from those before it."""
+def forward_folds(count: int, times: Rows, ties: Sequence[Rows] = ()) -> list[Fold]:
+    """Cut the rows, by the rank of their time, into `count` + 1 blocks. Each is predicted from those before it.
+
+    As in `hashed_folds`, a fold does not learn from a row that is tied to one it predicts.
+    """
     ends = np.cumsum(np.bincount(times))
     if len(ends) <= count:
         raise DataError(
@@ -71,16 +74,17 @@ def forward_folds(count: int, times: Rows) -> list[Fold]:
         nearest = int(np.abs(ends - done - (len(times) - done) / (left + 1)).argmin()) + 1
         firsts.append(min(max(nearest, firsts[-1] + 1), len(ends) - left))
     blocks = np.searchsorted(firsts, times, side="right") - 1
-    return [Fold(np.flatnonzero(blocks < block), np.flatnonzero(blocks == block)) for block in range(1, count + 1)]
+    return [_apart_from(blocks == block, ties, blocks > block) for block in range(1, count + 1)]
 
 
-def share_met_before(folds: Sequence[Fold], tie: Rows) -> float:
+def share_met_before(folds: Sequence[Fold], ties: Sequence[Rows]) -> float:
     """The share of predicted rows that are tied to a row from which their fold learned."""
-    return float(np.concatenate([np.isin(tie[fold.predicts], tie[fold.learns]) for fold in folds]).mean())
+    met = [np.any([np.isin(tie[fold.predicts], tie[fold.learns]) for tie in ties], axis=0) for fold in folds]
+    return float(np.concatenate(met).mean())
 
 
-def _apart_from(predicted: NDArray[np.bool_], ties: Sequence[Rows]) -> Fold:
-    barred = predicted.copy()
+def _apart_from(predicted: NDArray[np.bool_], ties: Sequence[Rows], later: NDArray[np.bool_] | bool = False) -> Fold:
+    barred = predicted | later
     for tie in ties:
         barred |= np.bincount(tie, predicted)[tie] > 0
     return Fold(np.flatnonzero(~barred), np.flatnonzero(predicted))

@@ -92,15 +92,18 @@ def best_guess(scores: Floats, classes: Sequence[str]) -> pl.Series:
     return pl.Series(classes, dtype=pl.String).gather(codes.cast(pl.UInt32))
 
 
-def folds_by_id(memory: pl.DataFrame, ids: pl.DataFrame) -> pl.Series:
-    """The fold of each row that is a training row, or a sentence of one, or the document of one. Null for the rest."""
+def folds_by_id(memory: pl.DataFrame, ids: pl.DataFrame, cut_alike: bool) -> pl.Series:
+    """The fold of each row that is a training row, or a part of one, or has one as a part. Null for the rest.
+
+    Unless the two tables' documents were `cut_alike`, any part of a document may overlap any of its training rows.
+    """
     known, is_whole = memory.select(*ROW_ID, "fold"), pl.col(PART) == 0
 
     def look_up(among: pl.DataFrame, keys: Sequence[str]) -> pl.Series:
-        earliest = among.group_by(keys).agg(pl.col("fold").min())
-        return ids.join(earliest, on=keys, how="left", maintain_order="left")["fold"]
+        latest = among.group_by(keys).agg(pl.col("fold").max())
+        return ids.join(latest, on=keys, how="left", maintain_order="left")["fold"]
 
-    of_document = pl.when(is_whole).then(look_up(known, [SOURCE, ROW]))
+    of_document = pl.when(is_whole | (not cut_alike)).then(look_up(known, [SOURCE, ROW]))
     of_whole = look_up(known.filter(is_whole), [SOURCE, ROW])
     return ids.select(fold=pl.coalesce(look_up(known, ROW_ID), of_document, of_whole)).to_series()
 
@@ -116,7 +119,7 @@ class Scorer:
 
     @classmethod
     def of(cls, model: Model, counters: Sequence[Callable[[pl.Series], Counts]]) -> "Scorer":
-        known = model.memory.group_by("text").agg(pl.col("fold").min()).sort("text")
+        known = model.memory.group_by("text").agg(pl.col("fold").max()).sort("text")
         return cls(model.training, tuple(counters), known["text"].to_numpy(), known["fold"].to_numpy())
 
     def __call__(self, piece: pl.DataFrame) -> pl.DataFrame:
@@ -131,7 +134,5 @@ class Scorer:
             texts = columns.pop(0).cast(pl.String)
             counts = tuple(count(texts) for count in self.counters)
         folds = by_id.fill_null(pl.Series(by_text)).to_numpy()
-        design = self.training.final.design
-        named = tuple(column.alias(each.name) for column, each in zip(columns, design.columns, strict=True))
-        scores = score_rows(self.training, Predictors(named, counts), folds)
+        scores = score_rows(self.training, Predictors(tuple(columns), counts), folds)
         return pl.DataFrame({"seen": seen, "fold": folds}).hstack(pl.DataFrame(scores, orient="row"))

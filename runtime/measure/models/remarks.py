@@ -64,7 +64,7 @@ def _on_free_features(task: Task, training: Training) -> Iterator[Note]:
         names = final.design.names().gather(dropped)
         yield Note(f"Features that are constant, or collinear with others, and get no weight: {listing(names)}.")
     if task.classes:
-        sums = final.design.encode(task.predictors, task.rows).matrix[:, :free] @ weights
+        sums = final.design.encode(task.predictors, task.rows).matrix()[:, :free] @ weights
         if np.ptp(sums, axis=0).max() > _CERTAIN:
             text = "Features that have no penalty decide some rows' class with certainty (separation), so the size of"
             yield Note(f"{text} their weights means nothing. Merge rare levels, or drop the column.", warning=True)

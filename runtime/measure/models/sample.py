@@ -1,6 +1,5 @@
 """A table's training rows and their folds. Nothing here depends on a row that is held out."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,17 +22,21 @@ class Folding:
     group: tuple[str, ...]
     time: str | None
     seed: int
+    reads_text: bool
 
 
-def text_ties(hashes: Hashes) -> Rows:
-    """Numbers equal texts alike. There is nothing in an empty text to remember, so each stands alone."""
-    return _ties(pl.Series(hashes).set(pl.Series(hashes == EMPTY_TEXT), None))
+def ties_of(training: Table, texts: Hashes, group: tuple[str, ...] = ()) -> list[Rows]:
+    """Numbers alike the rows of a group (by default the holdout's), of a document, and with equal texts."""
+    names = group or [name for name in [HOLDOUT_GROUP] if name in training.frame.columns]
+    return [*([first_appearance(training.keys(names))] if names else []), training.documents(), _text_ties(texts)]
 
 
 def make_folds(training: Table, texts: Hashes, target: Target, folding: Folding) -> list[Fold]:
     """`training` has the training rows alone, and `texts` the hash of each one's text."""
     if folding.time is not None:
-        return forward_folds(folding.count, _ranks_in_time(training.column(folding.time)))
+        # A group's own past is fair to learn from, but an earlier copy of a text gives its outcome away.
+        copies = [training.documents(), _ties(training.fingerprints()), _text_ties(texts)] if folding.reads_text else []
+        return forward_folds(folding.count, _ranks_in_time(training.column(folding.time)), copies)
     if folding.assign == "sklearn":
         if target.codes is not None and (counts := np.bincount(target.codes)).min() < folding.count:
             raise DataError(
@@ -43,12 +46,16 @@ def make_folds(training: Table, texts: Hashes, target: Target, folding: Folding)
             )
         return sklearn_folds(folding.count, training.height, target.codes)
     fingerprints = training.fingerprints()
-    group: Sequence[str] = folding.group or [name for name in [HOLDOUT_GROUP] if name in training.frame.columns]
-    ties = [first_appearance(training.keys(group))] if group else []
-    ties += [training.documents(), _ties(fingerprints), text_ties(texts)]
+    *coarser, equal_texts = ties_of(training, texts, folding.group)
+    ties = [*coarser, _ties(fingerprints), equal_texts]
     # A row's id would tell how many held-out rows come before it.
     keys = fingerprints.fill_null(pl.Series(np.arange(training.height, dtype=np.uint64))).to_numpy()
     return hashed_folds(folding.count, ties, chances(keys, folding.seed, "folds"), target.codes)
+
+
+def _text_ties(hashes: Hashes) -> Rows:
+    """There is nothing in an empty text to remember, so each stands alone."""
+    return _ties(pl.Series(hashes).set(pl.Series(hashes == EMPTY_TEXT), None))
 
 
 def _ties(keys: pl.Series) -> Rows:

@@ -130,6 +130,27 @@ def test_columns_alone_are_an_ordinary_regression(tmp_path, ads, outcome, fit):
     assert at_2000 == pytest.approx(expected["Intercept"], abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    "right",
+    ["1", "beds * area", "year * area + beds:year", "area + beds:area", "area * dear * beds - beds", "area:dear"],
+)
+def test_interactions_are_those_of_least_squares(tmp_path, ads, right):
+    new = make_ads(30, seed=1)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    study = f'm <- model(rent ~ {right}, read("ads.csv"))\nscored <- read("new.csv") |> predict(m)'
+    expected = smf.ols(f"rent ~ {right}", ads).fit().predict(new).to_numpy()
+    assert run(study, tmp_path).frame("scored")[".pred"].to_numpy() == pytest.approx(expected, abs=1e-5)
+
+
+def test_interactions_have_rs_names_and_a_new_level_has_the_mean_slope(tmp_path, ads):
+    study = f"""{ADS}m <- model(rent ~ words + beds * area + area * dear, ads, lasso(lambda = 100))\nterms <- tidy(m)
+    scored <- corpus(tibble(text = "a", beds = 3, area = "south", dear = "yes")) |> predict(m)"""
+    ran, fit = run(study, tmp_path), smf.ols("rent ~ beds * area + area * dear", ads).fit()
+    expected = {name.replace("[T.", "").replace("]", ""): value for name, value in fit.params.items()}
+    assert weights_of(ran) | {"Intercept": ran.figure("m", "intercept")} == pytest.approx(expected)
+    assert ran.frame("scored")[".pred"][0] == pytest.approx(fit.predict(ads.assign(beds=3, dear="yes")).mean())
+
+
 def test_columns_are_never_penalised(tmp_path, ads):
     ran = run(f"{ADS}m <- model(rent ~ words + beds + area, ads, lasso(lambda = 100))\nterms <- tidy(m)", tmp_path)
     expected = smf.ols("rent ~ beds + area", ads).fit().params
@@ -208,6 +229,26 @@ def test_random_labels_score_at_chance(tmp_path, kind, preparation, tuning):
     assert run(study, tmp_path).figure("honest", "cv_accuracy") < 0.62
 
 
+def test_forward_folds_do_not_learn_from_an_earlier_copy(tmp_path):
+    chance_corpus("reposts").assign(day=np.arange(480)).to_csv(tmp_path / "rows.csv", index=False)
+    tuning = 'cv(metric = "accuracy", assign = "forward", time = day)'
+    ran = run(f'm <- model(y ~ tfidf(), corpus("rows.csv"), ridge(C = 100), {tuning})', tmp_path)
+    assert ran.figure("m", "cv_accuracy") < 0.62
+
+
+def test_sentences_of_training_paragraphs_are_predicted_out_of_fold(tmp_path):
+    chance_corpus("sentences").to_csv(tmp_path / "rows.csv", index=False)
+    study = """rows <- corpus("rows.csv")\nm <- model(y ~ tfidf(), paragraphs(rows), ridge(C = 100))
+    cut <- sentences(rows) |> predict(m) |> summarise(right = mean(.pred == y))
+    first <- model(y ~ tfidf(), filter(sentences(rows), part == 1), ridge(C = 1), cv(assign = "sklearn"))
+    others <- sentences(rows) |> predict(first)
+    crossed <- model(y ~ tfidf(), sentences(rows), ridge(C = 1), cv(folds = 7, assign = "sklearn"))"""
+    ran = run(study, tmp_path)
+    assert ran.figure("cut", "right") < 0.62
+    assert "predicted out of fold: 120." in ran.notes("others")
+    assert "same text, document or group" in ran.notes("crossed")
+
+
 def test_folds_that_ignore_repeats_do_flatter_and_say_so(tmp_path):
     chance_corpus("repeats").to_csv(tmp_path / "rows.csv", index=False)
     study = 'm <- model(y ~ tfidf(), corpus("rows.csv"), ridge(C = 100), cv(metric = "accuracy", assign = "sklearn"))'
@@ -244,6 +285,17 @@ def test_training_rows_and_texts_met_again_are_predicted_out_of_fold(tmp_path, a
     assert gains == pytest.approx(np.full(10, gains[0]))
     assert gains[0] == pytest.approx(0.5, abs=0.4)
     assert ran.figure("met", "overlap") == 0.25
+
+
+def test_another_tables_groups_are_not_the_training_rows(tmp_path, ads):
+    study = f"""{ADS}years <- summarise(ads, rent = mean(rent), beds = mean(beds), .by = year)
+    m <- model(rent ~ beds, years)
+    same <- summarise(ads, beds = mean(beds), .by = year) |> predict(m)
+    other <- ads |> filter(area == "west") |> summarise(beds = mean(beds), .by = year) |> predict(m)"""
+    ran = run(study, tmp_path)
+    assert (ran.figure("same", "overlap"), ran.figure("other", "overlap")) == (1, 0)
+    fit, other = smf.ols("rent ~ beds", ads.groupby("year")[["rent", "beds"]].mean()).fit(), ran.frame("other")
+    assert other[".pred"].to_numpy() == pytest.approx(fit.predict(other.select("beds").to_pandas()).to_numpy())
 
 
 def test_held_out_rows_change_nothing_that_a_draft_shows_nor_the_fit(tmp_path, ads):
@@ -312,6 +364,8 @@ def test_a_rare_class_separation_and_collinearity_are_said(tmp_path, ads):
         ('model(ifelse(doc_id == 1, "odd", dear) ~ words, ads)', "the class is `odd`"),
         (f'model(ifelse(doc_id <= 2, "odd", dear) ~ words, ads, {AS_SKLEARN})', "`odd` has 2"),
         ("model(rent ~ counts(min_docs = 500), ads)", "vocabulary is empty"),
+        ("model(rent ~ counts(min_docs = 30), ads)", "in a fold of the cross-validation, the vocabulary is empty"),
+        ("model(rent ~ text, ads)", "write `tfidf()`"),
         ("model(rent ~ words + baths, ads)", "no column `baths`"),
         ("predict(select(ads, text), model(rent ~ beds, ads))", "no column `beds`"),
         ("predict(mutate(ads, beds = area), model(rent ~ beds, ads))", "`beds` held numbers"),
