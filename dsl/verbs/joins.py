@@ -148,12 +148,8 @@ class AsofJoin(_AddsColumns, _Directed):
     in `y`, that column is kept, to show which row was taken.
     """
 
+    by: tuple[Named[Column], ...] = arg(Keys(), "The keys, with the one to match by closeness last.")
     tolerance: float | None = optional(Number(least=0), "The furthest that a match may be, in days for dates.")
-
-    def check(self) -> None:
-        super().check()
-        if not self.by:
-            self.fail("`asof_join()` needs `by`, the key to match by closeness", 'write `by = c(date = "day")`')
 
     def merged_keys(self) -> list[str]:
         return self.y_keys if self.y_keys[-1] == self.x_keys[-1] else self.y_keys[:-1]
