@@ -218,7 +218,13 @@ class Model(Node):
 
     def check_columns(self, shapes: Shapes) -> None:
         shapes.of(self.data).require(self.outcome, *self.tuning.find(Expr))
-        self.require_predictors(shapes.of(self.data))
+        try:
+            self.require_predictors(shapes.of(self.data))
+        except ColumnError as error:
+            if all(len(places) == 1 for places in self.products):
+                raise
+            hint = f"`*` and `:` cross columns only, so add features with `+`; {error.hint}"
+            raise ColumnError(error.cause, hint, error.span) from error
         for term in self.predictors:
             if isinstance(term, Column) and term.name == shapes.of(self.data).text:
                 hint = "write `tfidf()` or `counts()` in its place: they read the corpus's text"

@@ -365,6 +365,7 @@ def test_a_rare_class_separation_and_collinearity_are_said(tmp_path, ads):
         (f'model(ifelse(doc_id <= 2, "odd", dear) ~ words, ads, {AS_SKLEARN})', "`odd` has 2"),
         ("model(rent ~ counts(min_docs = 500), ads)", "vocabulary is empty"),
         ("model(rent ~ counts(min_docs = 30), ads)", "in a fold of the cross-validation, the vocabulary is empty"),
+        ("model(rent ~ words * beds, ads)", "cross columns only"),
         ("model(rent ~ text, ads)", "write `tfidf()`"),
         ("model(rent ~ words + baths, ads)", "no column `baths`"),
         ("predict(select(ads, text), model(rent ~ beds, ads))", "no column `beds`"),
