@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator
 
-from .functions import FUNCTIONS
+from .functions import FUNCTIONS_BY_TOPIC
 from .spec import Spec, parameters, signature
 from .verbs import all_verbs
 
@@ -11,8 +11,8 @@ from .verbs import all_verbs
 _SECTIONS = {
     "The study and its grid": ("study",),
     "Files": ("sources",),
-    "Tables": ("tables", "joins", "cleaning", "holdout"),
-    "Represent": ("represent",),
+    "Tables": ("tables", "joins", "slices", "cleaning", "holdout"),
+    "Represent": ("represent", "sensitivity"),
     "Measure": ("dictionaries", "indexes", "models"),
     "Validate": ("validation",),
     "Use": ("regression", "hypotheses"),
@@ -54,11 +54,11 @@ def markdown() -> str:
             lines += ["", f"### {cls.verb}", "", f"`{signature(cls)}`", "", description(cls), ""]
             lines += ["| argument | is | meaning |", "|---|---|---|"]
             lines += [_row(f"`{name}`", expects, doc) for name, expects, doc in argument_docs(cls)]
-    lines += ["", "## Column functions", "", "| function | works on | meaning |", "|---|---|---|"]
+    lines += ["", "## Column functions"]
     works_on = {"row": "each row", "aggregate": "a group, to one value", "window": "a group, row by row"}
-    lines += [
-        _row(f"`{function.signature}`", works_on[function.reach], function.doc) for function in FUNCTIONS.values()
-    ]
+    for topic, functions in FUNCTIONS_BY_TOPIC.items():
+        lines += ["", f"### {topic}", "", "| function | works on | meaning |", "|---|---|---|"]
+        lines += [_row(f"`{function.signature}`", works_on[function.reach], function.doc) for function in functions]
     return "\n".join(lines) + "\n"
 
 

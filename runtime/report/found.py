@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from ...dsl.grid import PRIMARY, Grid
 from ...dsl.plan import Step
 from ...dsl.spec import Node
-from ..engine.findings import StepResult
+from ..engine.findings import Findings, StepResult
 from ..outcome import Exhibit, Figure
 from .prose.words import code
 
@@ -46,3 +46,12 @@ class Found:
 
     def exhibit(self, kind: str) -> Exhibit | None:
         return next((each for each in self.primary.exhibits if each.kind == kind), None)
+
+
+def steps_of(findings: Findings, exploratory: Container[str]) -> list[Found]:
+    plan = findings.plan
+    tested = {node.tested() for node in plan.nodes}
+    return [
+        Found(plan.steps[name], results, plan.grid, name in exploratory, plan.steps[name].nodes[PRIMARY] in tested)
+        for name, results in findings.by_step().items()
+    ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ..registry.standing import Standing
 
 _MOST_WORRIES = 30
+_NUMBER = re.compile(r"(?<![\w`])\d[\d.,e-]*")
 _STATES = {"draft": "Draft", "registered": "Registered", "deviating": "Deviating"}
 
 
@@ -58,7 +60,7 @@ def opening_of(plan: Plan, steps: Sequence[Found], standing: Standing, untitled:
         standing.history,
         exploratory,
         [
-            _verdict(found, found.node, exploratory or found.exploratory)
+            verdict_of(found, found.node, exploratory or found.exploratory)
             for found in steps
             if isinstance(found.node, Hypothesis)
         ],
@@ -82,7 +84,7 @@ def _standing(plan: Plan, steps: Sequence[Found], standing: Standing) -> Iterato
         yield f"Waiting for pending data: {codes(waiting)}."
 
 
-def _verdict(found: Found, node: Hypothesis, exploratory: bool) -> Verdict:
+def verdict_of(found: Found, node: Hypothesis, exploratory: bool) -> Verdict:
     p, supported, curve = found.figure("p"), found.figure("supported"), found.exhibit("specification_curve")
     evidence = f"The claim is that {claim(node, Telling())}."
     if not (p and supported and curve):
@@ -106,8 +108,10 @@ def worries_of(results: Sequence[StepResult]) -> Iterator[str]:
     """One step's warnings, and the cells in which it failed."""
     primary, name = results[0], code(results[0].step)
     yield from (f"{name}: {note.text}" for note in primary.notes if note.warning)
-    known = set(primary.notes)
-    if warned := [(result, note) for result in results for note in result.notes if note.warning and note not in known]:
+    known = {_NUMBER.sub("", note.text) for note in primary.notes if note.warning}
+    warnings = ((result, note) for result in results for note in result.notes if note.warning)
+    # The primary cell's warning with other numbers in it is no news.
+    if warned := [(result, note) for result, note in warnings if _NUMBER.sub("", note.text) not in known]:
         yield f"{name}, in {_cells([result for result, _ in warned])}: {warned[0][1].text}"
     if failed := [result for result in results if result.state == "failed"]:
         yield f"{name} failed in {_cells(failed)}: {failed[0].failure}"

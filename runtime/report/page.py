@@ -6,6 +6,7 @@ It reads the findings and never the run's values, so a draft's report can show n
 from __future__ import annotations
 
 import itertools
+import os
 import re
 import unicodedata
 from collections import Counter
@@ -16,12 +17,12 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
-from ...dsl.grid import PRIMARY
 from ...dsl.seal import seal_of
 from ..engine.store import Store
+from ..errors import RunError
 from .charts.cache import drawing_of
 from .document import Entry, Picture, Table, printable
-from .found import Found
+from .found import steps_of
 from .latex import latex_of
 from .opening import opening_of
 from .prose.words import spans
@@ -36,19 +37,23 @@ _WRAPS_PAST = 28
 
 
 def write_report(completed: Completed, folder: Path) -> None:
+    try:
+        _write(completed, folder)
+    except Exception as fault:
+        if isinstance(fault, OSError) or os.environ.get("TEXTSPEC_DEBUG"):
+            raise
+        raise RunError(
+            "the study ran, but its report could not be drawn: this is a fault in textspec, not in your study",
+            "run again with `--no-report` to get `results.csv` and the exports, and please report the fault; "
+            "setting TEXTSPEC_DEBUG=1 shows where it arose",
+            f"{type(fault).__name__}: {fault}"[:1000],
+        ) from None
+
+
+def _write(completed: Completed, folder: Path) -> None:
     findings, standing = completed.findings, completed.standing
     plan, seal = findings.plan, seal_of(findings.plan)
-    tested = {node.tested() for node in plan.nodes}
-    steps = [
-        Found(
-            plan.steps[name],
-            results,
-            plan.grid,
-            name in standing.exploratory,
-            plan.steps[name].nodes[PRIMARY] in tested,
-        )
-        for name, results in findings.by_step().items()
-    ]
+    steps = steps_of(findings, standing.exploratory)
     opening = opening_of(plan, steps, standing, completed.source.path.stem)
     done = [found for found in steps if found.primary.state == "done"]
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_as_text)

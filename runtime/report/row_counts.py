@@ -51,7 +51,8 @@ def row_counts(steps: Sequence[Found], is_silent: Callable[[Node], bool]) -> Ite
 
 def _lines(steps: Sequence[Found], is_silent: Callable[[Node], bool]) -> Iterator[_Line]:
     counts: dict[Node, int] = {}
-    for found in steps:
+    # An export counts no rows, whatever verbs it holds.
+    for found in (found for found in steps if found.primary.row_counts):
         own = found.step.own_nodes(PRIMARY)
         nodes = [node for node in own if isinstance(node, TableNode) and not is_silent(node)]
         verbs = [verb for verb, _ in found.primary.row_counts]

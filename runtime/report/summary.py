@@ -4,29 +4,32 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import statistics
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import typer
 
 from ...dsl.diagnostics import listing, printable
-from ...dsl.grid import PRIMARY
-from ...dsl.plan import Step
-from ..engine.findings import StepResult
-from ..outcome import Figure
-from .numbers import headlines, leading_sample, show, show_figure
-from .opening import worries_of
+from ...dsl.spec import TableNode
+from ...dsl.verbs.hypotheses import Hypothesis
+from ..outcome import Figure, label
+from .found import Found, steps_of
+from .numbers import show, show_figure
+from .opening import verdict_of, worries_of
+from .tabulate import column_entries, grouped_records, groupings, is_known, p_value
+from .terminal import MOST_ROWS, heading, paragraph, table
+from .variation import headlines_by_cell
 
 if TYPE_CHECKING:
     from ..runner import Completed
 
-_MOST_ROWS = 10
 _MOST_METRICS = 5
-_WIDEST_CELL = 48
-_INDENT = "  "
+_MOST_TERMS = 6
+_MOST_CLASSES = 6
+# Of a longer table, the first few rows are only a glimpse.
+_GLIMPSE_ROWS = 4
+_WHOLE_UP_TO = 20
 _COLOUR = re.compile(r"\x1b\[\d+m")
 
 
@@ -41,23 +44,26 @@ def summary_text(completed: Completed) -> str:
 
 def _summary(completed: Completed) -> Iterator[str]:
     plan = completed.findings.plan
-    yield from _paragraph(plan.study.title or completed.source.path.name, indent="", bold=True)
+    yield from paragraph(plan.study.title or completed.source.path.name, indent="", bold=True)
     cells = len(plan.grid.cells)
-    yield from _paragraph(_state(completed) + (f" The grid has {cells:,} cells." if cells > 1 else ""), indent="")
-    by_step = completed.findings.by_step()
-    verdicts = [name for name in by_step if plan.steps[name].nodes[PRIMARY].tested()]
-    for name, results in by_step.items():
-        if name not in verdicts and results[0].state == "done" and (results[0].figures or results[0].notes):
-            yield from _step(plan.steps[name], results, name in completed.standing.exploratory)
-    for name in (name for name in verdicts if by_step[name][0].state == "done"):
-        exploratory = completed.standing.state != "registered" or name in completed.standing.exploratory
-        yield from _verdict(plan.steps[name], by_step[name], exploratory)
-    for warning in (worry for results in by_step.values() for worry in worries_of(results)):
+    yield from paragraph(_state(completed) + (f" The grid has {cells:,} cells." if cells > 1 else ""), indent="")
+    steps = steps_of(completed.findings, completed.standing.exploratory)
+    done = [found for found in steps if found.primary.state == "done"]
+    follows_one_line = False
+    for found in done:
+        if not found.node.tested() and (found.primary.figures or found.primary.notes):
+            lines = list(_step(found))
+            yield from lines if follows_one_line and len(lines) == 1 else ["", *lines]
+            follows_one_line = len(lines) == 1
+    for found in done:
+        if isinstance(found.node, Hypothesis):
+            yield from _verdict(found, found.node, completed.standing.state != "registered" or found.exploratory)
+    for warning in (worry for found in steps for worry in worries_of(found.results)):
         yield ""
-        yield from _paragraph(f"Warning: {warning}", indent="", fg="yellow", bold=True)
+        yield from paragraph(f"Warning: {warning}", indent="", fg="yellow", bold=True)
     for remark in (*_left_out(completed), *completed.standing.remarks):
         yield ""
-        yield from (line for part in remark.splitlines() for line in _paragraph(part, indent=""))
+        yield from (line for part in remark.splitlines() for line in paragraph(part, indent=""))
     written = sorted(name for name in os.listdir(completed.out) if name in ("report.html", "results.csv"))
     place = completed.out.relative_to(os.getcwd()) if completed.out.is_relative_to(os.getcwd()) else completed.out
     yield ""
@@ -86,106 +92,106 @@ def _left_out(completed: Completed) -> Iterator[str]:
         )
 
 
-def _step(step: Step, results: list[StepResult], exploratory: bool) -> Iterator[str]:
-    figures = results[0].figures
-    yield ""
-    yield _heading(step.name, step.nodes[PRIMARY].verb + ", exploratory" * exploratory)
+def _step(found: Found) -> Iterator[str]:
+    is_table = isinstance(found.node, TableNode)
+    kind = "table" if is_table and found.node.verb not in ("index", "keyness", "kwic") else found.node.verb
+    yield heading(found.step.name, kind + ", exploratory" * found.exploratory, _rows(found) if is_table else "")
+    # A table's first figure is its number of rows.
+    figures = found.primary.figures[is_table:]
     whole = [figure for figure in figures if not figure.group]
-    if alone := [f"{figure.metric} {show_figure(figure)}" for figure in whole if not figure.sample]:
-        yield from _paragraph(", ".join(alone))
-    yield from _by_sample([figure for figure in whole if figure.sample])
-    groupings: dict[tuple[str, ...], list[Figure]] = {}
-    for figure in (figure for figure in leading_sample(figures) if figure.group):
-        groupings.setdefault(tuple(name for name, _ in figure.group), []).append(figure)
-    for names, grouped in groupings.items():
+    alone = ", ".join(f"{figure.metric} {_shown(figure)}" for figure in whole if not figure.sample)
+    grouped = groupings(figures)
+    blocks: list[Iterable[str]] = [
+        [*paragraph(alone), *_learned_terms(found)],
+        _by_sample([figure for figure in whole if figure.sample]),
         # A step with groups, classes and both says enough with the first two.
-        if not any(set(other) < set(names) for other in groupings):
-            yield from _by_group(names, grouped)
-    for note in (note for note in results[0].notes if not note.warning):
-        yield from _paragraph(note.text, dim=True)
-    yield from _across_cells(results)
+        *(_by_group(names, own) for names, own in grouped.items() if not any({*o} < {*names} for o in grouped)),
+        _short_table(found) if not figures else (),
+        _notes(found),
+        _across_cells(found),
+    ]
+    for place, lines in enumerate(filter(None, map(list, blocks))):
+        yield from [""] * bool(place) + lines
 
 
-def _by_sample(figures: list[Figure]) -> Iterator[str]:
+def _rows(found: Found) -> str:
+    counts = [int(result.figures[0].value or 0) for result in found.results if result.state == "done"]
+    across = f" ({min(counts):,} to {max(counts):,} across the grid)" * (len(set(counts)) > 1)
+    return f"{counts[0]:,} row{'s' * (counts[0] != 1)}{across}"
+
+
+def _shown(figure: Figure, with_interval: bool = True) -> str:
+    if figure.metric == "p" or figure.metric.endswith("_p"):
+        return p_value(figure.value)
+    return show_figure(figure) if with_interval else show(figure.value)
+
+
+def _notes(found: Found) -> list[str]:
+    return [line for note in found.primary.notes if not note.warning for line in paragraph(note.text, dim=True)]
+
+
+def _learned_terms(found: Found) -> Iterator[str]:
+    exhibit = found.exhibit("learned_terms")
+    for (name,), records in list(grouped_records(exhibit, "class").items() if exhibit else ())[:_MOST_CLASSES]:
+        sides = ("Raises it", "Lowers it") if name in (None, "") else (f"For {label(name)}", f"Against {label(name)}")
+        for side, sign in zip(sides, (1, -1), strict=True):
+            terms = [record["term"] for record in records if sign * record["weight"] > 0][:_MOST_TERMS]
+            yield from paragraph(f"{side}: {', '.join(terms)}") if terms else ()
+
+
+def _by_sample(figures: Sequence[Figure]) -> Iterator[str]:
     samples = list(dict.fromkeys(figure.sample for figure in figures))
-    shown = {(figure.metric, figure.sample): show_figure(figure) for figure in figures}
+    shown = {(figure.metric, figure.sample): _shown(figure) for figure in figures}
     sizes = {figure.sample: figure.n for figure in reversed(figures)}
     metrics = dict.fromkeys(figure.metric for figure in figures)
-    rows = [[metric, *(shown.get((metric, sample), "") for sample in samples)] for metric in metrics]
-    yield from _table(["", *(f"{sample} (n = {show(sizes[sample])})" for sample in samples)], rows, most=len(rows))
+    if rows := [[metric, *(shown.get((metric, sample), "") for sample in samples)] for metric in metrics]:
+        yield from table(["", *(f"{sample} (n = {show(sizes[sample])})" for sample in samples)], rows, most=len(rows))
 
 
-def _by_group(names: tuple[str, ...], figures: list[Figure]) -> Iterator[str]:
+def _by_group(names: tuple[str, ...], figures: Sequence[Figure]) -> Iterator[str]:
     metrics = list(dict.fromkeys(figure.metric for figure in figures))[:_MOST_METRICS]
-    shown = {(f.group, f.metric): show_figure(f) if f.metric == metrics[0] else show(f.value) for f in figures}
+    shown = {(figure.group, figure.metric): _shown(figure, figure.metric == metrics[0]) for figure in figures}
     groups = dict.fromkeys(figure.group for figure in figures)
-    rows = [[*(label for _, label in group), *(shown.get((group, m), "") for m in metrics)] for group in groups]
-    first = f"{metrics[0]} ({figures[0].sample})" if figures[0].sample else metrics[0]
-    yield ""
-    yield from _table([*names, first, *metrics[1:]], rows)
+    rows = [[*(value for _, value in group), *(shown.get((group, m), "") for m in metrics)] for group in groups]
+    first = metrics[0] + f" ({figures[0].sample})" * (figures[0].sample not in ("", "all"))
+    return table([*names, first, *metrics[1:]], rows, _most(rows))
 
 
-def _across_cells(results: list[StepResult]) -> Iterator[str]:
-    if len(results) < 2:
-        return
-    keys = [(f.metric, f.sample, f.group) for f in headlines(results[-1].figures or results[0].figures)]
-    names = [" ".join([metric, *(label for _, label in group)]) for metric, _, group in keys]
-    found = [{(f.metric, f.sample, f.group): f.value for f in result.figures} for result in results]
-    if len(results) <= _MOST_ROWS:
+def _short_table(found: Found) -> Iterator[str]:
+    if (exhibit := found.exhibit("table")) and exhibit.rows:
+        columns = ([entry.text for entry in column_entries(column)] for column in zip(*exhibit.rows, strict=True))
+        rows = list(zip(*columns, strict=True))
+        yield from table(exhibit.columns, rows, _most(rows), "the report")
+
+
+def _most(rows: Sequence[object]) -> int:
+    return len(rows) if len(rows) <= _WHOLE_UP_TO else _GLIMPSE_ROWS
+
+
+def _across_cells(found: Found) -> Iterator[str]:
+    """Only the figures that the grid moves."""
+    columns = {
+        name: values
+        for name, figures in headlines_by_cell(found).items()
+        if len(set(values := [figure.value if figure and is_known(figure.value) else None for figure in figures])) > 1
+    }
+    if columns and len(found.results) <= MOST_ROWS:
         rows = [
-            [result.cell.label, *(show(values.get(key)) if result.state == "done" else result.state for key in keys)]
-            for result, values in zip(results, found, strict=True)
+            [result.cell.label, *(show(value) if result.state == "done" else result.state for value in values)]
+            for result, *values in zip(found.results, *columns.values(), strict=True)
         ]
-        yield ""
-        yield from _table(["cell", *names], rows)
+        yield from table(["cell", *columns], rows)
         return
-    for name, key in zip(names, keys, strict=True):
-        if values := sorted(value for cell in found if (value := cell.get(key)) is not None and value == value):
-            spread = f"{show(values[0])} to {show(values[-1])}, median {show(statistics.median(values))}"
-            yield from _paragraph(f"Across {len(values):,} cells, {name}: {spread}.")
+    for name, values in columns.items():
+        known = sorted(filter(is_known, values))
+        spread = f"{show(known[0])} to {show(known[-1])}, median {show(statistics.median(known))}"
+        yield from paragraph(f"{name}, across {len(known):,} cells: {spread}.")
 
 
-def _verdict(step: Step, results: list[StepResult], exploratory: bool) -> Iterator[str]:
-    values = {figure.metric: figure.value for figure in results[0].figures}
+def _verdict(found: Found, node: Hypothesis, exploratory: bool) -> Iterator[str]:
+    verdict = verdict_of(found, node, exploratory)
     yield ""
-    yield _heading(step.name, "hypothesis" + ", exploratory" * exploratory)
-    yield from _paragraph(str(step.nodes[PRIMARY].arguments()["statement"]))
-    verdict = "Supported" if values.get("supported") else "Not supported"
-    yield from _paragraph(f"{verdict}: adjusted p = {show(values.get('p'))}.", bold=True)
-    if (share := values.get("share_supported")) is not None:
-        joint = f"; joint p = {show(values['joint_p'])}" if "joint_p" in values else ""
-        yield from _paragraph(f"Supported in {round(share * len(results)):,} of {len(results):,} cells{joint}.")
-    for note in (note for note in results[0].notes if not note.warning):
-        yield from _paragraph(note.text, dim=True)
-
-
-def _heading(name: str, kind: str) -> str:
-    return f"{typer.style(printable(name), bold=True, fg='cyan')} {typer.style(f'({kind})', dim=True)}"
-
-
-def _paragraph(
-    text: str, indent: str = _INDENT, fg: str | None = None, bold: bool = False, dim: bool = False
-) -> list[str]:
-    width = max(40, shutil.get_terminal_size((120, 24)).columns - 1)
-    safe = printable(text.replace("\t", " "))
-    lines = textwrap.wrap(
-        safe, width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
-    )
-    return [typer.style(line, fg=fg, bold=bold or None, dim=dim or None) for line in lines]
-
-
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]], most: int = _MOST_ROWS) -> Iterable[str]:
-    if not rows:
-        return
-    cells = [[_short(cell) for cell in row] for row in (header, *rows[:most])]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells):
-        line = _INDENT + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-        yield typer.style(line, dim=True) if number == 0 else line
-    if len(rows) > most:
-        yield f"{_INDENT}... and {len(rows) - most:,} more rows in results.csv"
-
-
-def _short(text: str) -> str:
-    line = printable(" ".join(text.split()))
-    return line if len(line) <= _WIDEST_CELL else line[: _WIDEST_CELL - 3] + "..."
+    yield heading(found.step.name, "hypothesis" + ", exploratory" * exploratory)
+    yield from paragraph(f"{verdict.word}: {verdict.claim}", bold=True)
+    yield from paragraph(verdict.evidence)
+    yield from _notes(found)

@@ -38,8 +38,7 @@ def across_the_grid(found: Found) -> Iterator[Block]:
     if len(found.results) < 2:
         return
     leading = _leading(found)
-    by_cell = [{_key(figure): figure for figure in result.figures} for result in found.results]
-    columns = {_name(found, figure): [cell.get(_key(figure)) for cell in by_cell] for figure in leading}
+    columns = headlines_by_cell(found)
     if not columns:
         return
     caption = f"Results of {found.title} across the grid{on_sample(leading[0].sample)}"
@@ -87,6 +86,12 @@ def specification_curve(found: Found, exhibit: Exhibit) -> Iterator[Block]:
         ]
         header = ["Estimate", "95% interval", "Adjusted p", "Verdict"]
         yield _by_cell(found, f"The test of {claim}", cells, header, entries)
+
+
+def headlines_by_cell(found: Found) -> dict[str, list[Figure | None]]:
+    """Each figure that stands for the step, by its name, in the order of the cells."""
+    by_cell = [{_key(figure): figure for figure in result.figures} for result in found.results]
+    return {_name(found, figure): [cell.get(_key(figure)) for cell in by_cell] for figure in _leading(found)}
 
 
 def _leading(found: Found) -> list[Figure]:

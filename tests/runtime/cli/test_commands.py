@@ -29,7 +29,7 @@ def test_a_failed_run_leaves_earlier_results(tmp_path):
 
     done, written = attempt('a <- tibble(x = 1:3)\nexport(a, "a.csv")')
     assert (done.returncode, done.stderr) == (0, "")
-    assert "rows 3" in done.stdout
+    assert "a (table): 3 rows" in done.stdout
     assert "\x1b" not in done.stdout
     for study, status, place in [
         ("a <- tibble(x = 1:3", 2, "1:12"),
@@ -81,6 +81,7 @@ def test_help_and_version(tmp_path):
     assert command("--version", cwd=tmp_path).stdout == f"textspec {textspec.__version__}\n"
     assert "min_docs = 1" in command("help", "counts", cwd=tmp_path).stdout
     assert "str_detect" in command("help", cwd=tmp_path).stdout
+    assert "--unblind" in command("help", "run", cwd=tmp_path).stdout
     unknown = command("help", "tokeniser", cwd=tmp_path)
     assert unknown.returncode == 2
     assert "`tokenizer`" in unknown.stderr

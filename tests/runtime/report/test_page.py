@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import command, run
+from support import command, data_error, run
 from textspec.runtime.engine.findings import Findings
 from textspec.runtime.outcome import Exhibit
 from textspec.runtime.report.page import write_report
@@ -214,3 +214,16 @@ def test_a_rerun_gives_the_same_bytes_and_draws_nothing(tmp_path):
     (tmp_path / "matplotlibrc").write_text("text.usetex: True\nlines.linewidth: 9\nsavefig.bbox: tight\n")
     assert command("run", "case.study", "--out", "out", "--no-cache", cwd=tmp_path).returncode == 0
     assert files_in(tmp_path / "out") == first
+
+
+def test_an_export_may_hold_verbs_of_its_own(tmp_path):
+    rows = page_of(LINE + 'export(t |> filter(x > 2), "some.csv")', tmp_path).rows
+    assert rows[1] == ["t", "tibble", "6"]
+
+
+def test_a_fault_in_drawing_says_how_to_get_the_results(tmp_path, monkeypatch):
+    monkeypatch.delenv("TEXTSPEC_DEBUG", raising=False)
+    monkeypatch.setattr("textspec.runtime.report.page.sections", lambda *given: 1 / 0)
+    message = data_error(LINE, tmp_path, report=True)
+    assert "--no-report" in message
+    assert "ZeroDivisionError" in message
