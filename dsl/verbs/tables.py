@@ -30,7 +30,9 @@ def names_of(columns: Iterable[Column] | None) -> list[str]:
 
 
 def first_pooling(expressions: Iterable[Expr | None]) -> Span | None:
-    return next((found.span for expr in expressions if expr and (found := expr.pooling())), None)
+    calls = (part for expr in expressions if expr for part in expr.walk() if isinstance(part, Apply))
+    # `desc()` of text is a rank among all the rows.
+    return next((call.span for call in calls if call.pools or call.function == "desc"), None)
 
 
 def unaggregated(expr: Expr) -> Iterator[Column]:

@@ -1,6 +1,6 @@
 """Runs every step of a plan in each of its cells, and keeps what the seal lets through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -96,11 +96,16 @@ def result_in(run: Run, step: Step, cell: Cell) -> StepResult:
     exhibits = [e for node, report in shown.items() for e in report.exhibits if node == root or e.kind != "table"]
     return result(
         "done",
-        reports[root].figures,
+        _distinct(reports[root].figures),
         list(dict.fromkeys(chain(*(report.notes for report in shown.values()), warnings))),
         exhibits if cell == PRIMARY else (),
         [(node.verb, int(shown[node].figures[0].value or 0)) for node in shown if isinstance(node, TableNode)],
     )
+
+
+def _distinct(figures: Sequence[Figure]) -> Sequence[Figure]:
+    """A summary that the author named `rows` takes the place of the table's own count."""
+    return figures[1:] if sum(figure.metric == "rows" and not figure.group for figure in figures) > 1 else figures
 
 
 def _is_silent(run: Run, node: Node) -> bool:

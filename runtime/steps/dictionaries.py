@@ -18,6 +18,7 @@ from ...dsl.verbs.dictionaries import (
     WrittenDictionary,
 )
 from ...dsl.verbs.joins import BindRows
+from ...dsl.verbs.models import Model
 from ...dsl.verbs.represent import Features, Keyness
 from ...dsl.verbs.results import Tidy
 from ...dsl.word_lists import UNNAMED_KEY, DictionaryNode
@@ -25,6 +26,7 @@ from ..data.expressions.types import as_texts
 from ..data.table import HIDDEN, Table
 from ..engine.functions import peeks, runs, tidies
 from ..engine.run import Run
+from ..errors import DataError
 from ..measure.dictionaries.concordance import concordance
 from ..measure.dictionaries.context import NEGATORS, Nearness, Negation
 from ..measure.dictionaries.dictionary import Dictionary, escaped
@@ -74,10 +76,13 @@ def table_as_dictionary(node: AsDictionary, run: Run) -> Outcome:
     table = run.table(node.table)
     if (teaching := teaching_rows(table)) is not None:
         table = table.take(teaching)
+    sources = _sources(node.table)
+    if any(isinstance(source, Model) for source in sources):
+        table = _learned_words(table, node)
     weights = table.column(node.weight.name) if node.weight else pl.ones(table.height, eager=True)
     key = node.key_column(table.columns)
     keys = as_texts(table.column(key)) if key else pl.repeat(UNNAMED_KEY, table.height, eager=True)
-    terms, sources = as_texts(table.column(node.term.name)), _sources(node.table)
+    terms = as_texts(table.column(node.term.name))
     edited: list[Dictionary] = [run.value(source) for source in sources if isinstance(source, DictionaryNode)]
     tokenizers = [features.tokenizer for source in sources for features in source.find(Features)]
     stemmers = {(each.stem, each.language) if each.stem != "none" else None for each in tokenizers}
@@ -145,6 +150,16 @@ def kwic(node: Kwic, run: Run) -> Outcome:
         matches = matches.with_held_out(held_out[lines["row"].to_numpy()])
     shown = [Exhibit.of("first_matches", frame.head(_MATCHES_SHOWN))] if frame.height > SHOWN_WHOLE_ROWS else []
     return Outcome(matches, notes=unusable_notes(dictionary, matcher), exhibits=shown)
+
+
+def _learned_words(table: Table, node: AsDictionary) -> Table:
+    """A model's weight for the column `beds` is no weight for the word "beds"."""
+    if "source" in table.columns:
+        table = table.take(table.column("source").cast(pl.String).ne_missing("column"))
+    if not node.key_column(table.columns) and "class" in table.columns and table.column("class").n_unique() > 1:
+        hint = "write `key = class`, or keep one class with `filter()`"
+        raise DataError("these weights speak for several classes, and one score would add them up", hint)
+    return table
 
 
 def _sources(table: TableNode) -> list[Node]:

@@ -25,7 +25,10 @@ def export(step: Step, run: Run, folder: Path) -> list[Note]:
     path.parent.mkdir(parents=True, exist_ok=True)
     if node.ending == MATRIX_ENDING:
         matrix = run.value(node.data)
-        write_matrix(matrix.matrix, [label(name) for name in matrix.doc_ids], list(matrix.terms), path)
+        names = [label(name) for name in matrix.doc_ids]
+        if matrix.parts is not None:
+            names = [f"{name}.{label(part)}" for name, part in zip(names, matrix.parts, strict=True)]
+        write_matrix(matrix.matrix, names, list(matrix.terms), path)
         return []
     table, notes = _stacked(step, run) if node.cells == "all" else (run.value(node.data), [])
     return [Note(text) for text in notes + write_table(Rows(table.batches(), table.height), path)]

@@ -8,6 +8,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
@@ -18,6 +19,7 @@ from .decoding import MAX_RECORD_CHARACTERS, text_blocks
 from .source import ReadOptions, Source, column_names, has_value, note_titles, without_empty_rows
 
 _QUOTED = r'"[^"]*+(?>(?:""[^"]*+)*)"'
+_SAMPLED_CHARACTERS = 100_000
 _QUOTE_HINT = (
     'put the whole cell in quotes and double each quote inside it; if no cell of the file is quoted, say `quote = ""`'
 )
@@ -48,7 +50,10 @@ class _DelimitedFile:
 
     def batches(self, notes: list[str]) -> Iterator[pl.DataFrame]:
         note_titles(self.layout.titles, self.path, notes)
-        parsed = (self._parse(block, line) for block, line in self._record_blocks() if block.strip("\n"))
+        blocks = ((block, line) for block, line in self._record_blocks() if block.strip("\n"))
+        first = list(islice(blocks, 1))
+        missing = ["", "NA"] if self.quoted and first and _quotes_all_text(first[0][0]) else [""]
+        parsed = (self._parse(block, line, missing) for block, line in chain(first, blocks))
         # The header is the first record, so that a stray quote in it is found like any other.
         frames = (frame if number else frame.slice(1) for number, frame in enumerate(parsed))
         # With one column, a line that holds `""` is an empty document.
@@ -88,7 +93,7 @@ class _DelimitedFile:
             f"The quote that opens on line {line:,} {fate}: {shown}",
         )
 
-    def _parse(self, block: str, line: int) -> pl.DataFrame:
+    def _parse(self, block: str, line: int, missing: list[str]) -> pl.DataFrame:
         import pyarrow
         import pyarrow.csv
 
@@ -109,14 +114,15 @@ class _DelimitedFile:
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(self.names, pyarrow.large_string()),
-                    null_values=[""],
+                    null_values=missing,
+                    quoted_strings_can_be_null=False,
                     strings_can_be_null=True,
                     check_utf8=False,
                 ),
             )
         except pyarrow.ArrowInvalid:
             raise self._ragged_error(block, line) from None
-        frame = pl.DataFrame(table)
+        frame = pl.DataFrame(table).select(pl.when(pl.all() != "").then(pl.all()))
         if self.layout.separator == "\t" and self.options.quote is None and frame.width > 1:
             self._refuse_swallowed_rows(frame)
         return frame
@@ -152,6 +158,12 @@ class _DelimitedFile:
                     'if no cell of the file is quoted, say `quote = ""`; if the cell is as meant, `quote = \'"\'`',
                     f"In `{column.name}`, the cell starts: {swallowing[0][:80]!r}",
                 )
+
+
+def _quotes_all_text(block: str) -> bool:
+    """As R's `write.csv()` does. In such a file a bare NA is a missing value, and only "NA" is the word."""
+    bare = re.sub(f'{_QUOTED}|"[^"]*\\Z', "", block[:_SAMPLED_CHARACTERS]).rpartition("\n")[0]
+    return block.startswith('"') and not re.search(r"[^\W\d]", re.sub(r"\b(?:NA|NaN|TRUE|FALSE|Inf)\b|\de", "", bare))
 
 
 def _match_end(pattern: re.Pattern[str], text: str) -> int:

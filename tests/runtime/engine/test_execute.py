@@ -139,3 +139,7 @@ def test_a_nested_map_keeps_order_and_its_number_of_threads():
     assert len(seen) <= 3
     with pytest.raises(KeyError, match="3"):
         threads.map(lambda i: {0: 0, 1: 1, 2: 2}[i], range(50))
+
+
+def test_a_summary_named_rows_is_the_only_figure_of_that_name(tmp_path):
+    assert run("a <- tibble(x = 1:3) |> summarise(rows = n())", tmp_path).figure("a", "rows") == 3

@@ -92,6 +92,7 @@ def test_an_error_on_the_way_shows_no_row_in_a_draft(tmp_path, step):
         'raw <- read("a.csv")\none <- holdout(raw, x > 1)\ntwo <- holdout(raw, x > 2)',
         'docs <- read("a.csv") |> holdout(x > 1) |> holdout(x > 2)',
         'docs <- read("a.csv") |> filter(x > median(x)) |> holdout(x > 1)',
+        'docs <- read("a.csv") |> mutate(y = desc(text)) |> holdout(x > 1)',
         'docs <- read("a.csv") |> mutate(y = lag(x)) |> holdout(x > 1)',
         'g <- robustness(k = vary(1, 2))\ndocs <- read("a.csv") |> filter(x > g$k) |> holdout(x > 5)',
         'g <- robustness(k = vary(0.2, 0.3))\ndocs <- read("a.csv") |> holdout(share = g$k)',

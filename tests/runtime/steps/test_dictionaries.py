@@ -200,3 +200,17 @@ def test_a_few_unusable_entries_in_a_long_list_are_named_without_a_warning(tmp_p
     ran = run(study, tmp_path)
     assert ran.frame("hits")["score"].item() == 2
     assert [note.warning for note in ran.result("hits").notes if "`a+`" in note.text] == [warns]
+
+
+def test_a_learned_dictionary_has_no_columns_and_does_not_add_up_classes(tmp_path):
+    study = """
+        ads <- corpus(tibble(
+          text = c("sunny flat", "dark flat", "sunny loft", "dark loft", "quiet barn", "quiet flat"),
+          beds = c(1, 2, 4, 3, 5, 1), rent = c(3, 2, 9, 4, 8, 2), kind = c("a", "b", "a", "b", "c", "c")
+        ))
+        reader <- model({}, data = ads, learner = ridge(lambda = 0.1), tuning = cv(folds = 2))
+        terms <- tidy(reader) |> as_dictionary(weight = weight)
+    """
+    terms = run(study.format("rent ~ counts(tokenizer()) + beds"), tmp_path).value("terms").entries["term"]
+    assert sorted(terms) == ["barn", "dark", "flat", "loft", "quiet", "sunny"]
+    assert "key = class" in data_error(study.format("kind ~ counts(tokenizer())"), tmp_path)

@@ -133,3 +133,10 @@ def test_error_cells_of_a_workbook_are_counted(tmp_path):
     ran = run('out <- read("a.xlsx")', tmp_path)
     assert ran.frame("out").rows() == [(1, 0.5), (2, None), (3, None)]
     assert "read as NA: 2. The first is in row 5, in `ratio`" in ran.notes("out")
+
+
+def test_a_bare_na_is_missing_only_where_all_text_is_quoted(tmp_path):
+    save(tmp_path, {"r.csv": '"id","land"\n1e+05,"NA"\n2,NA\n3,""\n4,"ZA"\n', "other.csv": '"id","land"\n1,ZA\n2,NA\n'})
+    ran = run('r <- read("r.csv")\nother <- read("other.csv")', tmp_path)
+    assert ran.frame("r")["land"].to_list() == ["NA", None, None, "ZA"]
+    assert ran.frame("other")["land"].to_list() == ["ZA", "NA"]
