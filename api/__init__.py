@@ -58,6 +58,6 @@ def run(
 
 def check(path: str | os.PathLike[str]) -> list[Diagnostic]:
     """Every error that needs no data, as `textspec check` finds them. A sound study has none."""
-    from .dsl.resolver import mistakes_in
+    from .runtime.checking import mistakes_in
 
     return list(mistakes_in(Path(path).expanduser())[1])

@@ -1,47 +1,80 @@
 """The one way in which a function becomes a numba kernel."""
 
+import pickle
 import sys
-import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+import xxhash
+from numba.core import caching, event, serialize
 
-from .folders import cache_folder
+from .atomic import replacing
+from .folders import own_folder
 from .version import hash_files
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_configuring = threading.Lock()
+_CHECKSUM_BYTES = 16
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile on first use, keep the machine code on disk, and release the GIL while running."""
 
     def declare(function: Function) -> Function:
-        # numba reads its setting here. The user's cache is used, since site-packages may be read-only.
-        with _configuring:
-            before, numba.config.CACHE_DIR = (
-                numba.config.CACHE_DIR,
-                _kernel_folder(Path(function.__code__.co_filename).parent),
-            )
-            try:
-                return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function))
-            finally:
-                numba.config.CACHE_DIR = before
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        if compiled is not function:
+            compiled._cache = _MachineCode(function)
+        return cast(Function, compiled)
 
     return declare
 
 
+class _MachineCode(caching.NullCache):  # type: ignore[misc]
+    """numba's own cache has no checksum, so a damaged file crashes every run, and it fails on a full disk."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._folder = _kernel_folder(Path(function.__code__.co_filename).parent)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            stored = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if checksum != xxhash.xxh3_128_digest(code):
+            return None
+        return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(code))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:
+            return
+        code = serialize.dumps(compiled._reduce())
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with replacing(self._path(signature, compiled.codegen), durable=False) as file:
+                file.write(xxhash.xxh3_128_digest(code) + code)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        function = self._function
+        key = [function.__module__, function.__qualname__, signature, codegen.magic_tuple(), numba.__version__]
+        return self._folder / f"{function.__name__}-{xxhash.xxh3_64_hexdigest(repr([*key, sys.version]).encode())}"
+
+
 @cache
-def _kernel_folder(package: Path) -> str:
-    """numba misses a change to a kernel that is called from another file, so a package's kernels share a version."""
-    version = hash_files(path for path in package.glob("*.py") if b"@kernel" in path.read_bytes())
+def _kernel_folder(package: Path) -> Path:
+    """A kernel holds those that it calls, so a package's kernels share a version.
+
+    It is code, so it is never taken from TEXTSPEC_CACHE, which may be shared or someone else's.
+    """
+    version = hash_files(path for path in package.glob("*.py") if b"kernel" in path.read_bytes())
     checked = "-checked" if numba.config.BOUNDSCHECK else ""
-    return str(Path(numba.config.CACHE_DIR or cache_folder() / "kernels") / (version + checked))
+    return Path(numba.config.CACHE_DIR or own_folder() / "kernels") / (version + checked)
 
 
 class _FirstRunNotice(event.Listener):  # type: ignore[misc]

@@ -17,7 +17,7 @@ from .registry.pins import required_pins
 from .registry.record import Record, read_record
 from .registry.runs import Logbook
 from .registry.standing import Present, Standing
-from .report.folder import publish, staging
+from .report.folder import output_folder, publish, staging
 from .report.results import write_results
 
 __all__ = ["Completed", "Options", "Standing", "run_study"]
@@ -53,6 +53,7 @@ def run_study(source: Source, options: Options, progress: Progress = no_progress
 
 
 def _work(source: Source, options: Options, record: Record, plan: Plan, site: Site, progress: Progress) -> Completed:
+    out = output_folder(options.out, source.path)
     present = Present(record, plan, required_pins(plan, site))
     standing = present.standing(options.unblind)
     run = Run(plan, site, standing.sealed, standing.exploratory)
@@ -63,7 +64,6 @@ def _work(source: Source, options: Options, record: Record, plan: Plan, site: Si
         logbook.log_failure(error)
         raise
     standing = logbook.log(findings)
-    out = (options.out or Path("results") / source.path.stem).resolve()
     with staging(out) as staged:
         write_results(findings, staged)
         completed = Completed(source, standing, run, write_outputs(run, findings, staged), out)

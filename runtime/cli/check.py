@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ...dsl.diagnostics import Diagnostic
-from ...dsl.resolver import mistakes_in
+from ..checking import mistakes_in
 from .app import STUDY_IS_WRONG, StudyPaths, app
 
 

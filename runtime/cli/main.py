@@ -4,8 +4,11 @@ import importlib
 import io
 import os
 import pkgutil
+import signal
 import sys
+from typing import NoReturn
 
+from ..leftovers import remove_all
 from .app import app
 
 _INTERRUPTED = 130
@@ -22,10 +25,25 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app()
+        try:
+            app()
+        finally:
+            # On the way out, no one is left to catch a KeyboardInterrupt.
+            if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+                signal.signal(signal.SIGINT, _leave)
+    except KeyboardInterrupt:
+        _leave()
     except SystemExit as end:
         if end.code == _INTERRUPTED:
-            print("Interrupted.", file=sys.stderr, flush=True)
-            # A normal exit would wait for a kernel to finish.
-            os._exit(_INTERRUPTED)
+            _leave()
         raise
+
+
+def _leave(*_: object) -> NoReturn:
+    """A normal exit would wait for a kernel to finish."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        print("Interrupted.", file=sys.stderr, flush=True)
+    finally:
+        remove_all()
+        os._exit(_INTERRUPTED)

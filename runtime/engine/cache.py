@@ -1,6 +1,7 @@
 """Keeps the cache within its size."""
 
 import os
+import re
 import shutil
 import time
 from contextlib import suppress
@@ -10,6 +11,13 @@ from ..errors import RunError
 
 STEPS, SHARDS, SCRATCH, KERNELS = FOLDERS = ("steps", "shards", "scratch", "kernels")
 
+# TEXTSPEC_CACHE may name a folder that has a `scratch` or `steps` of the user's, so only such names are deleted.
+_OWN_NAMES = {
+    STEPS: re.compile(r"[0-9a-f]{16,}\.(value|report|files)|\.[0-9a-f]{32}\.tmp"),
+    SHARDS: re.compile(r"[0-9a-f]{16}\.arrow|\.?[0-9a-f]{32}\.tmp"),
+    SCRATCH: re.compile(r"[0-9]{1,12}-textspec-\w+"),
+    KERNELS: re.compile(r"[0-9a-f]{16}(-checked)?"),
+}
 _DEFAULT_GIGABYTES = 20
 # A run that was killed leaves its scratch folder, and none is taken to last longer than this.
 _LONGEST_RUN_SECONDS = 3 * 24 * 3600
@@ -30,8 +38,8 @@ def size_of(cache: Path) -> int:
 def trim(cache: Path, own_scratch: Path) -> None:
     """Delete what was used longest ago, but no text that another run may still read."""
     others_began = [time.time()]
-    for scratch, stat in _entries(cache / SCRATCH):
-        began = float(scratch.name.partition("-")[0]) if scratch.name[0].isdigit() else stat.st_mtime
+    for scratch, _ in _entries(cache / SCRATCH):
+        began = float(scratch.name.partition("-")[0])
         if began < time.time() - _LONGEST_RUN_SECONDS:
             shutil.rmtree(scratch, ignore_errors=True)
         elif scratch != own_scratch:
@@ -46,14 +54,19 @@ def trim(cache: Path, own_scratch: Path) -> None:
 
 
 def clear(cache: Path) -> None:
-    """Only textspec's own folders go, since TEXTSPEC_CACHE may name one that holds more."""
     for folder in (cache / name for name in FOLDERS):
-        if folder.exists():
-            shutil.rmtree(folder)
+        for path, _ in _entries(folder):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _entries(folder: Path) -> list[tuple[Path, os.stat_result]]:
-    return [(path, stat) for path in folder.glob("*") if (stat := _stat(path))]
+    own = (path for path in folder.glob("*") if _OWN_NAMES[folder.name].fullmatch(path.name))
+    return [(path, stat) for path in own if (stat := _stat(path))]
 
 
 def _stat(path: Path) -> os.stat_result | None:

@@ -18,7 +18,7 @@ class _Shapes:
 
     def peek(self, node: Node) -> tuple[str, ...]:
         with self.run.blaming(node):
-            return tuple(self.run.shared("peek", node, lambda: peeks.of(node)(node, self.run)))
+            return tuple(self.run.shared("peek", node, lambda: self.run.reading(node, peeks.of(node))))
 
 
 def preflight(run: Run) -> None:

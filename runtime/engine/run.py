@@ -72,6 +72,17 @@ class Run:
         key = digest_of([purpose, inputs, self._environment], self._key_of_spec)
         return cast(T, self._once(key, "value", lambda: {"value": compute()}))
 
+    def reading(self, node: Node, function: Callable[[Any, Run], T]) -> T:
+        """Calls the node's function. What it makes of a file that changed meanwhile, even an error, is dropped."""
+        try:
+            return function(node, self)
+        finally:
+            for path in node.files():
+                try:
+                    self.files.check_unchanged(path)
+                except DataError as error:
+                    raise RunError(error.cause, error.hint) from None
+
     def random(self, *purpose: str | int) -> np.random.Generator:
         """A stream that follows from the study's seed and from `purpose` alone."""
         import numpy as np
@@ -181,9 +192,7 @@ class Run:
 
     def _compute(self, node: Node) -> dict[str, Any]:
         with self.blaming(node):
-            outcome = self._from_group(node) if self._group_name(node) else runs.of(node)(node, self)
-            for path in node.files():
-                self.files.check_unchanged(path)
+            outcome = self._from_group(node) if self._group_name(node) else self.reading(node, runs.of(node))
             if self.sealed and node in self.seal.holdouts:
                 outcome = Outcome(outcome.value.take(~outcome.value.held_out()))
             if isinstance(node, TableNode):

@@ -10,11 +10,12 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..folders import cache_folder
+from ..leftovers import expect
 from ..version import code_version
 from . import cache
 from .cluster import Cluster
@@ -43,7 +44,7 @@ class Site:
     def __init__(self, data: Path, resources: Resources) -> None:
         self.resources = resources
         self._scratch, has_cache = _scratch_folder()
-        self._remove_scratch = weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+        self._remove_scratch = weakref.finalize(self, expect(partial(shutil.rmtree, self._scratch, ignore_errors=True)))
         self._is_cached = resources.cache and has_cache
         own = (cache_folder().resolve() if self._is_cached else self._scratch, code_version())
         self.folder, self.code = resources.borrowed or own

@@ -111,9 +111,11 @@ class Store:
                 buffers = [take(length) for length in lengths]
                 if file.read(_CHECKSUM_BYTES + 1) != checksum.digest():
                     raise Missing
-        except (OSError, ValueError, TypeError):
+            value = decode(tree, buffers, cast(Any, self._make_table()))
+        # An entry from someone else's cache may hold anything.
+        except Exception:
             raise Missing from None
         with contextlib.suppress(OSError):
             # The cache is trimmed by time of last use.
             os.utime(path)
-        return decode(tree, buffers, cast(Any, self._make_table())), size
+        return value, size

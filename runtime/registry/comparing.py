@@ -117,6 +117,9 @@ def against_revision(new: Side, revision: str, data: Path | None) -> Comparison:
         raise Refusal(f"git knows no revision {code(revision)} here", hint)
     title = f"{code(path)} against {code(revision)}"
     if (text := git.text_at(commit, path)) is None:
+        if git.prefix_of(path.parent) + path.name in git.tracked_at(commit, path.parent):
+            hint = f"a partial clone fetches it on `git show {revision}:./{path.name}`, in the study's folder"
+            raise Refusal(f"git cannot read the study at {code(revision)}", hint)
         return Comparison(title, [Change("the study is new")], [])
     then = Lock(new.record.lock_path.name, git.text_at(commit, new.record.lock_path) or "")
     lock = then if then.is_whole() else new.record.lock

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..leftovers import uninterrupted
 from .documents import FORMAT, Damaged, Document, dump, read_text, sha256_of_text
 from .exposure import Exposure
 from .git import commit_of
@@ -120,7 +121,8 @@ class Ledger:
         head = {"format": FORMAT, "event": event, "time": now.strftime("%Y-%m-%dT%H:%M:%SZ"), "after": after}
         text = dump(head | {"commit": commit_of(self.folder.parent), "versions": versions()} | dict(fields))
         name = f"{now:%Y%m%dT%H%M%SZ}-{event}-{sha256_of_text(text)[:16]}.yaml"
-        settle(self.stage(name, text), self.folder / name)
+        with uninterrupted:
+            settle(self.stage(name, text), self.folder / name)
         return name
 
     def stage(self, name: str, text: str) -> Path:

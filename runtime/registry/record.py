@@ -8,13 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from ...dsl.plan import Plan
 from ...dsl.resolver import compile_study
 from ...dsl.source import Source
 from ...dsl.written import Signatures
-from ..folders import lock_path
+from ..leftovers import uninterrupted
+from ..turns import taking_turn
 from .documents import Block, Damaged, read_text
 from .ledger import STAGED, Entry, Ledger, settle
 from .lock import Lock
@@ -25,7 +24,7 @@ _STAGED_LOCK = "lock"
 @contextmanager
 def turn_at(study: Path) -> Iterator[Record]:
     """The record, which no other command changes meanwhile."""
-    with FileLock(lock_path(study.with_suffix(".ledger"))):
+    with taking_turn(study.with_name(f".{study.stem}.ledger.textspec-turn")):
         record = Record(study)
         yield Record(study) if record.recover() else record
 
@@ -77,9 +76,15 @@ class Record:
     def register(self, event: str, lock: Lock, fields: Mapping[str, Any]) -> None:
         """The entry decides. If a kill comes between it and the lock, the next command puts the lock in place."""
         number = 1 + max(map(_number_of, self.registrations), default=0)
-        staged = self.ledger.stage(_STAGED_LOCK, lock.text)
-        self.ledger.append(event, {"number": number, "lock_sha256": lock.sha256, **fields, "lock": Block(lock.text)})
-        settle(staged, self.lock_path)
+        fields = {"number": number, "lock_sha256": lock.sha256, **fields, "lock": Block(lock.text)}
+        with uninterrupted:
+            staged = self.ledger.stage(_STAGED_LOCK, lock.text)
+            try:
+                self.ledger.append(event, fields)
+                settle(staged, self.lock_path)
+            except (OSError, KeyboardInterrupt):
+                Record(self.lock_path).recover()
+                raise
 
     def restore_lock(self, lock: Lock) -> None:
         settle(self.ledger.stage(_STAGED_LOCK, lock.text), self.lock_path)
