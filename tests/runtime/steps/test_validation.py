@@ -168,7 +168,7 @@ def test_the_held_out_part_of_a_sample_must_be_coded_too(rows, tmp_path):
 
 
 def test_the_gaps_that_r_writes_are_gaps(tmp_path):
-    (tmp_path / "coded.csv").write_text('"a","b"\n"x","x"\n"y",NA\nNA,NA\n"y","y"\n"y","x"\n"x","x"\n')
+    (tmp_path / "coded.csv").write_text("a,b\nx,x\ny,NA\nNA,NA\ny,y\ny,x\nx,x\n")
     study = """
     coded <- read("coded.csv")
     coders <- reliability(coded, c(a, b))
