@@ -5,11 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
+from ...errors import DataError
 from .source import BATCH_BYTES, ReadOptions, Source, column_names, reading_as
 
 # Repeated texts are stored once, so a row group's size may say little of what its rows take in memory.
 _MAX_BATCH_ROWS = 8192
 _BUFFER_BYTES = 1 << 20
+PARQUET_FREE_BYTES = 1_000_000_000
+MAX_PARQUET_RATIO = 1_000
 
 
 def open_parquet(path: Path, options: ReadOptions) -> Source:
@@ -25,6 +28,7 @@ def open_parquet(path: Path, options: ReadOptions) -> Source:
     untyped = {name for name, dtype in empty.schema.items() if dtype == pl.Null or _is_wide_integer(dtype)}
 
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
+        room: float = max(PARQUET_FREE_BYTES, MAX_PARQUET_RATIO * path.stat().st_size)
         with (
             reading_as("Parquet", path, *faults),
             pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file,
@@ -33,7 +37,11 @@ def open_parquet(path: Path, options: ReadOptions) -> Source:
                 group = file.metadata.row_group(number)
                 rows = min(_MAX_BATCH_ROWS, 1 + BATCH_BYTES * group.num_rows // max(1, group.total_byte_size))
                 for batch in file.iter_batches(rows, row_groups=[number]):
-                    yield _plain(pl.DataFrame(pyarrow.Table.from_batches([batch])), path)
+                    frame = _plain(pl.DataFrame(pyarrow.Table.from_batches([batch])), path)
+                    if (room := room - frame.estimated_size()) < 0:
+                        cause = f"{path.name} unpacks to over {MAX_PARQUET_RATIO:,} times its size, which is the limit"
+                        raise DataError(cause, "check that it is the file that you meant")
+                    yield frame
 
     return Source(schema.names(), batches, types={name: dtype for name, dtype in schema.items() if name not in untyped})
 

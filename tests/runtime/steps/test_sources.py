@@ -140,3 +140,9 @@ def test_a_bare_na_is_missing_only_where_all_text_is_quoted(tmp_path):
     ran = run('r <- read("r.csv")\nother <- read("other.csv")', tmp_path)
     assert ran.frame("r")["land"].to_list() == ["NA", None, None, "ZA"]
     assert ran.frame("other")["land"].to_list() == ["ZA", "NA"]
+
+
+def test_parquet_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("textspec.runtime.data.files.parquet.PARQUET_FREE_BYTES", 0)
+    pl.DataFrame({"text": ["word " * 2000] * 2000}).write_parquet(tmp_path / "a.parquet")
+    assert "1,000 times its size" in data_error('a <- read("a.parquet")', tmp_path)
