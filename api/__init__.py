@@ -18,7 +18,16 @@ if TYPE_CHECKING:
     from .result import Result
 
 __version__ = "0.1.0"
-__all__ = ["DataError", "Diagnostic", "StudyError", "check", "run"]
+__all__ = ["DataError", "Diagnostic", "Result", "StudyError", "check", "run"]
+
+
+def __getattr__(name: str) -> type[Result]:
+    """`Result` brings the engine with it, which the command must start without."""
+    if name != "Result":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .result import Result
+
+    return Result
 
 
 def run(

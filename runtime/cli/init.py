@@ -2,9 +2,8 @@
 
 import shlex
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,17 +14,13 @@ from .app import RUN_FAILED, app
 _TEMPLATES = Path(__file__).with_name("templates")
 _CORPUS = "news.csv"
 
-
-class Template(StrEnum):
-    dictionary = "dictionary"
-    classifier = "classifier"
-    index = "index"
+Template = Literal["dictionary", "classifier", "index"]
 
 
 @app.command()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, help="It is made if it is absent.")],
-    template: Annotated[Template, typer.Option(help="The kind of measure.")] = Template.dictionary,
+    template: Annotated[Template, typer.Option(help="The kind of measure.")] = "dictionary",
 ) -> None:
     """Write a starter study with a small corpus, which runs as it is."""
     study = folder / f"{template}.study"

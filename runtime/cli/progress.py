@@ -36,7 +36,7 @@ class Bar:
         with progress.Progress(
             *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
         ) as display:
-            shown, task = None, display.add_task("")
+            shown, task = None, display.add_task("", visible=False)
             while not self._done.is_set():
                 state = self._state
                 if state["description"] != shown:

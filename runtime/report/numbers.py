@@ -12,6 +12,7 @@ _HEADLINES = (
     ("accuracy_gain", "r2_gain"),
     ("accuracy", "r2", "auc"),
     ("alpha",),
+    ("proxies",),
     ("pretext",),
     ("features", "kept", "cv_accuracy", "cv_auc", "cv_deviance", "tokens"),
 )

@@ -76,12 +76,19 @@ def _standing(plan: Plan, steps: Sequence[Found], standing: Standing) -> Iterato
     }[standing.state]
     if standing.state != "registered" and standing.unblinded:
         yield "All its results are exploratory."
-    if standing.sealed and (seal := seal_of(plan)):
-        sealed = [code(found.step.name) for found in steps if found.primary.state == "sealed"]
+    if standing.sealed and seal_of(plan):
         command = "register" if standing.state == "draft" else "amend"
-        yield f"Sealed until `textspec {command}`: {series(['the held-out rows'] * bool(seal.holdouts) + sealed)}."
+        yield f"Sealed until `textspec {command}`: {what_is_sealed(plan, steps)}."
     if waiting := [found.step.name for found in steps if found.primary.state == "waiting"]:
         yield f"Waiting for pending data: {codes(waiting)}."
+
+
+def what_is_sealed(plan: Plan, steps: Sequence[Found]) -> str:
+    seal = seal_of(plan)
+    sealed = [found for found in steps if found.primary.state == "sealed"]
+    feeding = [found.step.name for found in sealed if found.node in seal.way]
+    rows = "the held-out rows" + f" (with {codes(feeding)}, from which they are made)" * bool(feeding)
+    return series([rows] * bool(seal.holdouts) + [code(f.step.name) for f in sealed if f.node not in seal.way])
 
 
 def verdict_of(found: Found, node: Hypothesis, exploratory: bool) -> Verdict:

@@ -16,7 +16,7 @@ from ...dsl.verbs.hypotheses import Hypothesis
 from ..outcome import Figure, label
 from .found import Found, steps_of
 from .numbers import show, show_figure
-from .opening import verdict_of, worries_of
+from .opening import verdict_of, what_is_sealed, worries_of
 from .tabulate import column_entries, grouped_records, groupings, is_known, p_value
 from .terminal import MOST_ROWS, heading, paragraph, table
 from .variation import headlines_by_cell
@@ -61,7 +61,7 @@ def _summary(completed: Completed) -> Iterator[str]:
     for warning in (worry for found in steps for worry in worries_of(found.results)):
         yield ""
         yield from paragraph(f"Warning: {warning}", indent="", fg="yellow", bold=True)
-    for remark in (*_left_out(completed), *completed.standing.remarks):
+    for remark in (*_left_out(completed, steps), *completed.standing.remarks):
         yield ""
         yield from (line for part in remark.splitlines() for line in paragraph(part, indent=""))
     written = sorted(name for name in os.listdir(completed.out) if name in ("report.html", "results.csv"))
@@ -78,16 +78,14 @@ def _state(completed: Completed) -> str:
     return f"{state}, unblinded: these results are exploratory." if standing.unblinded else f"{state}."
 
 
-def _left_out(completed: Completed) -> Iterator[str]:
-    primary = completed.findings.primary()
-    if waiting := [result.step for result in primary if result.state == "waiting"]:
+def _left_out(completed: Completed, steps: Sequence[Found]) -> Iterator[str]:
+    if waiting := [found.step.name for found in steps if found.primary.state == "waiting"]:
         yield f"Waiting for pending data: {listing(waiting)}."
     if completed.standing.sealed and completed.run.seal:
-        steps = [result.step for result in primary if result.state == "sealed"]
-        sealed = ["the held-out rows"] * bool(completed.run.seal.holdouts) + [listing(steps)] * bool(steps)
+        sealed = what_is_sealed(completed.findings.plan, steps)
         freeze = "register" if completed.standing.state == "draft" else "amend"
         yield (
-            f"Sealed: {', and '.join(sealed)}. `textspec {freeze}` freezes the plan and opens the seal. "
+            f"Sealed: {sealed}. `textspec {freeze}` freezes the plan and opens the seal. "
             "`--unblind` opens it now, and the look is logged."
         )
 
@@ -134,8 +132,9 @@ def _learned_terms(found: Found) -> Iterator[str]:
     exhibit = found.exhibit("learned_terms")
     for (name,), records in list(grouped_records(exhibit, "class").items() if exhibit else ())[:_MOST_CLASSES]:
         sides = ("Raises it", "Lowers it") if name in (None, "") else (f"For {label(name)}", f"Against {label(name)}")
+        heaviest = sorted(records, key=lambda record: -abs(record["weight"]))
         for side, sign in zip(sides, (1, -1), strict=True):
-            terms = [record["term"] for record in records if sign * record["weight"] > 0][:_MOST_TERMS]
+            terms = [record["term"] for record in heaviest if sign * record["weight"] > 0][:_MOST_TERMS]
             yield from paragraph(f"{side}: {', '.join(terms)}") if terms else ()
 
 

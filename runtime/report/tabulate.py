@@ -28,6 +28,8 @@ _METRICS = {
     "mae": "MAE",
     "kappa": "Cohen’s kappa",
     "alpha": "Krippendorff’s alpha",
+    "agreement": "Exact agreement",
+    "coverage": "Share with an estimate",
     "baseline": "Baseline accuracy",
     "overlap": "Texts also in training",
     "accuracy_unseen": "Accuracy on unseen texts",

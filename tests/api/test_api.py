@@ -50,6 +50,7 @@ def test_a_draft_gives_the_training_rows_and_nothing_sealed(study):
     assert "<iframe sandbox" in result._repr_html_()
     assert "<script" not in result._repr_html_()
     assert "--unblind" in repr(result)
+    assert isinstance(result, textspec.Result)
 
 
 def test_errors(study):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ....dsl.expression import Column
+from ....dsl.spec import TableNode
 from ....dsl.values import DataPath, Named
 from ....dsl.verbs import cleaning, joins, slices, tables
 from ....dsl.verbs.holdout import Holdout
@@ -10,7 +11,7 @@ from ....dsl.verbs.results import Tidy
 from ....dsl.verbs.sources import Corpus, Read, Reader, Tibble
 from .expressions import condition, definition
 from .say import Telling, say
-from .words import code, codes, counted, number, percent, quoted, series
+from .words import code, codes, counted, each, number, percent, quoted, series
 
 _DIRECTIONS = {"backward": "latest at or before", "forward": "earliest at or after", "nearest": "nearest to"}
 
@@ -35,7 +36,7 @@ def _pending(node: Reader) -> list[str]:
 
 
 def _within(by: Sequence[Column] | None) -> str:
-    return f", within each {codes(by)}" if by else ""
+    return f", within {each(by)}" if by else ""
 
 
 @say.register
@@ -79,19 +80,26 @@ def _mutate(node: tables.Mutate, telling: Telling) -> Iterator[str]:
 @say.register
 def _summarise(node: tables.Summarise, telling: Telling) -> Iterator[str]:
     made = (f"{code(given.name)} as " * bool(given.name) + code(given.value) for given in node.summaries)
-    scope = f"for each {codes(node.by)}" if node.by else "over all rows"
+    scope = f"for {each(node.by)}" if node.by else "over all rows"
     yield f"compute {series(made, most=100)} {scope}" if node.summaries else f"keep one row {scope}"
 
 
 @say.register
 def _count(node: tables.Count, telling: Telling) -> Iterator[str]:
-    groups = f" for each {codes(given.value for given in node.groups)}" * bool(node.groups)
+    groups = f" for {each(given.value for given in node.groups)}" * bool(node.groups)
     yield (f"add up {code(node.wt)}" if node.wt else "count the rows") + groups
 
 
 @say.register
 def _select(node: tables.Select, telling: Telling) -> Iterator[str]:
-    yield "keep only the columns that are needed"
+    renamed = [
+        f"{code(column.value)} to {code(name)}"
+        for given in node.selectors
+        for selector in given.value
+        for column in selector.columns
+        if (name := given.name or column.name)
+    ]
+    yield "keep only the columns that are needed" + f" (renaming {series(renamed)})" * bool(renamed)
 
 
 @say.register
@@ -107,7 +115,7 @@ def _arrange(node: tables.Arrange, telling: Telling) -> Iterator[str]:
 
 @say.register
 def _distinct(node: tables.Distinct, telling: Telling) -> Iterator[str]:
-    yield f"keep the first row for each {codes(k.value for k in node.keys)}" if node.keys else "drop repeated rows"
+    yield f"keep the first row for {each(key.value for key in node.keys)}" if node.keys else "drop repeated rows"
 
 
 @say.register
@@ -123,7 +131,9 @@ def _slice(node: slices.Slice, telling: Telling) -> Iterator[str]:
         yield f"keep the {'last' if isinstance(node, slices.SliceTail) else 'first'} {rows}{_within(node.by)}"
 
 
-def _keys(keys: Sequence[Named[Column]]) -> str:
+def _keys(keys: Sequence[Named[Column]] | None) -> str:
+    if not keys:
+        return "the columns that both tables have"
     return series(code(key.name) + f" (there {code(key.value)})" * (key.name != key.value.name) for key in keys)
 
 
@@ -133,7 +143,7 @@ def _join(node: joins.Join, telling: Telling) -> Iterator[str]:
     if isinstance(node, joins.AsofJoin):
         *exact, closest = node.by
         limits = f", with the same {_keys(exact)}" * bool(exact)
-        limits += "" if node.tolerance is None else f", if it is within {number(node.tolerance)}"
+        limits += "" if node.tolerance is None else f", if the two are at most {number(node.tolerance)} apart"
         which = f"{code(closest.value)} is the {_DIRECTIONS[node.direction]} its {code(closest.name)}"
         yield f"join to each row the row of {other} whose {which}{limits}"
     elif node.adds_columns:
@@ -178,6 +188,18 @@ def _holdout(node: Holdout, telling: Telling) -> Iterator[str]:
     if node.group:
         yield f"Rows with the same {code(node.group)} stay on one side, and are treated as a cluster."
     yield "No model learns from the held-out rows."
+
+
+def kept_together(table: TableNode) -> tuple[str, str]:
+    """What its rows are grouped by unless a verb is told otherwise: the holdout's group, and a document's parts."""
+    group = parts = ""
+    while table.tables() and table.keeps_rows:
+        if isinstance(table, Holdout) and table.group:
+            group = f"rows with the same {code(table.group)}"
+        if isinstance(table, cleaning.Split):
+            parts = parts or f"the {table.verb} of a document"
+        table = table.tables()[0]
+    return group, parts
 
 
 @say.register

@@ -87,7 +87,8 @@ def grid(plan: Plan) -> Iterator[str]:
     size = counted(len(cells), "specification")
     yield f"repeat the analysis over a grid of {size}, which vary {counted(len(axes), 'choice')}"
     for axis in axes:
-        reached = [step.name for step in plan.steps.values() if axis.name in step.own_axes]
+        steps = [step for step in plan.steps.values() if axis.name in step.own_axes]
+        reached = [step.name for step in steps if not isinstance(step.primary, Hypothesis)]
         yield f"The choice {code(axis.name)}" + f", in {codes(reached)}," * bool(reached) + f" is {_options(axis)}."
     if len(cells) == math.prod(len(axis.options) for axis in axes):
         yield from ["Every combination is run."] * (len(axes) > 1)
@@ -108,5 +109,8 @@ def grid(plan: Plan) -> Iterator[str]:
 
 def _options(axis: Axis) -> str:
     written = {label: text_of(option) for label, option in axis.options.items()}
-    options = (code(label) + f" ({code(text)})" * (text.strip('"') != label) for label, text in written.items())
+    options = (
+        code(label) + f" ({code(text)})" * (text.strip('"') not in (label, f"{label}()"))
+        for label, text in written.items()
+    )
     return series(options, "or", most=30)

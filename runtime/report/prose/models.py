@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from ....dsl.expression import Column
 from ....dsl.selection import is_split
+from ....dsl.spec import TableNode
 from ....dsl.values import Member, as_character
 from ....dsl.verbs import models, validation
 from ....dsl.verbs.sensitivity import Sensitivity
+from .data import kept_together
 from .say import Telling, say
-from .words import code, codes, counted, number, quoted, series
+from .words import code, codes, counted, each, number, quoted, series
 
 _LEARNERS = {
     "lasso": "the lasso",
@@ -25,7 +27,8 @@ def _model(node: models.Model, telling: Telling) -> Iterator[str]:
     learner = _LEARNERS.get(node.learner.verb, code(node.learner.verb + "()"))
     if isinstance(node.learner, models.ElasticNet):
         learner = f"the elastic net, with a lasso share of {number(node.learner.mix)}"
-    inputs = series(["the text"] * bool(node.features) + [code(term) for term in node.predictors], most=40)
+    terms = [code(":".join(node.predictors[place].text for place in product)) for product in node.products]
+    inputs = series(["the text"] * bool(node.features) + terms, most=40) or "a constant"
     yield f"predict {code(node.outcome)}{telling.within(node.data)} from {inputs}, using {learner}"
     if node.positive is not None:
         yield f"The positive class is {quoted(as_character(node.positive))}."
@@ -55,23 +58,25 @@ def _tuning(node: models.Model, telling: Telling) -> Iterator[str]:
         elif node.tunes() and isinstance(given, tuple):
             yield f"The penalty {name} is fixed at {number(given[0])}."
         yield f"Training rows are predicted out of fold, by {folds}."
-    if earlier := telling.earlier((node.tuning, bool(node.features))):
-        yield f"Folds are assigned as {earlier}."
-    else:
-        yield _folds(node.tuning) + ", and the vocabulary is learned within each fold" * bool(node.features) + "."
+    rule = _folds(node) + ", and the vocabulary is learned within each fold" * bool(node.features) + "."
+    earlier = telling.earlier((node.tuning, rule))
+    yield f"Folds are assigned as {earlier}." if earlier else rule
 
 
 def _rounded(penalty: float) -> str:
     return number(float(f"{penalty:.3g}"))
 
 
-def _folds(tuning: models.CrossValidation) -> str:
+def _folds(node: models.Model) -> str:
+    tuning = node.tuning
     if tuning.assign == "forward":
         return f"Each fold is predicted from the rows before it in {code(tuning.time)}"
     if tuning.assign == "sklearn":
         return "Folds are scikit-learn’s, without shuffling"
-    together = f"rows with the same {codes(tuning.group)}" if tuning.group else "repeated texts"
-    return f"Folds are assigned by a seeded hash that keeps {together} together"
+    group, parts = kept_together(node.data)
+    group = f"rows with the same {codes(tuning.group)}" if tuning.group else group
+    together = series(filter(None, ("repeated texts", parts, group)))
+    return f"Folds are assigned by a seeded hash that keeps together {together}"
 
 
 @say.register
@@ -87,16 +92,16 @@ def _audit(node: models.Audit, telling: Telling) -> Iterator[str]:
     yield "A term is a proxy if that column’s fixed effects explain over half of its association with the outcome."
 
 
-def _intervals(draws: int, cluster: Column | None, telling: Telling) -> Iterator[str]:
-    if earlier := telling.earlier((draws, cluster)):
-        yield f"The intervals are computed as {earlier}."
-    elif cluster:
-        yield f"The 95% intervals come from {draws:,} bootstrap draws of whole clusters of {code(cluster)}."
+def _intervals(draws: int, cluster: Column | None, table: TableNode, telling: Telling) -> Iterator[str]:
+    group, parts = kept_together(table)
+    if cluster:
+        rule = f"come from {draws:,} bootstrap draws of whole clusters of {code(cluster)}"
+    elif group or parts:
+        rule = f"come from {draws:,} bootstrap draws that keep together {group or parts}"
     else:
-        yield (
-            f"The 95% intervals are Wilson’s for a share of independent rows, and otherwise come from {draws:,} "
-            "bootstrap draws, which keep a document’s sentences or a held-out group together."
-        )
+        rule = f"are Wilson’s for a share, and otherwise come from {draws:,} bootstrap draws of the rows"
+    earlier = telling.earlier(rule)
+    yield f"The intervals are computed as {earlier}." if earlier else f"The 95% intervals {rule}."
 
 
 @say.register
@@ -108,8 +113,8 @@ def _validate(node: validation.Validate, telling: Telling) -> Iterator[str]:
     where = ", on the held-out rows and on the training rows apart" * is_split(node.data)
     yield f"compare {what}{where}"
     if node.by:
-        yield f"Agreement is also measured for each {codes(node.by)}, with a test that the errors are alike in all."
-    yield from _intervals(node.bootstrap, node.cluster, telling)
+        yield f"Agreement is also measured for {each(node.by)}, with a test that the errors are alike in all."
+    yield from _intervals(node.bootstrap, node.cluster, node.data, telling)
 
 
 @say.register
@@ -132,6 +137,8 @@ def _reliability(node: validation.Reliability, telling: Telling) -> Iterator[str
 def _coding_sample(node: validation.CodingSample, telling: Telling) -> Iterator[str]:
     strata = f", in proportion to the strata of {codes(node.strata)}" if node.strata else ""
     yield f"draw {counted(node.n, 'row')} at random to be coded by hand{strata}"
+    if is_split(node.table):
+        yield "That number is of training rows, where the table has any; held-out rows are drawn at the same rates."
 
 
 @say.register

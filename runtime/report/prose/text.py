@@ -105,20 +105,25 @@ def _dictionary(node: dictionaries.WrittenDictionary, telling: Telling) -> Itera
     for key in node.keys[:_MOST_WORDS]:
         entries = (f"{quoted(e.name)} ({number(e.value)})" if isinstance(e, Named) else quoted(e) for e in key.value)
         yield f"The key {code(key.name)} has {series(entries, most=_MOST_WORDS)}."
-    if node.exceptions:
-        yield f"No key counts {_words(node.exceptions)}."
+    yield from _exceptions(node.exceptions)
+
+
+def _exceptions(entries: Sequence[str] | None) -> list[str]:
+    return [f"No key counts {series(map(quoted, entries), 'or', most=_MOST_WORDS)}."] if entries else []
 
 
 @say.register
 def _read_dictionary(node: dictionaries.ReadDictionary, telling: Telling) -> Iterator[str]:
     keys = f"the {'key' if len(node.keys) == 1 else 'keys'} {codes(node.keys)} of " if node.keys else ""
     yield f"use {keys}the dictionary in {files(node.files())}"
+    yield from _exceptions(node.exceptions)
 
 
 @say.register
 def _as_dictionary(node: dictionaries.AsDictionary, telling: Telling) -> Iterator[str]:
     details = f", weighted by {code(node.weight)}" * bool(node.weight) + f", keyed by {code(node.key)}" * bool(node.key)
     yield f"make a dictionary of the column {code(node.term)} of {telling.name(node.table)}{details}"
+    yield from _exceptions(node.exceptions)
 
 
 @say.register

@@ -10,6 +10,8 @@ _SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "
 def code(text: object) -> str:
     """A name or an expression. As in Markdown, the fence is longer than any run of backticks within it."""
     written = str(getattr(text, "text", text))
+    if not isinstance(text, str) and re.fullmatch("`[^`]+`", written):
+        written = written[1:-1]
     written = written if len(written) <= _LONGEST_CODE else written[:_LONGEST_CODE] + "…"
     fence = "`" * (1 + max(map(len, re.findall("`+", written)), default=0))
     return f"`{written}`" if fence == "`" else f"{fence} {written} {fence}"
@@ -44,6 +46,11 @@ def series(items: Iterable[str], conjunction: str = "and", most: int = 12) -> st
 
 def codes(items: Iterable[object], conjunction: str = "and") -> str:
     return series(map(code, items), conjunction)
+
+
+def each(columns: Iterable[object]) -> str:
+    listed = list(columns)
+    return f"each {'value' if len(listed) == 1 else 'combination'} of {codes(listed)}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -37,3 +37,11 @@ def test_a_warning_is_not_repeated_with_each_cell_s_numbers(whole):
     texts = {primary: "`x1` is off by 2.5e-3.", second: "`x1` is off by 1,200.", third: "`x2` is off by 3."}
     results = [StepResult("a", cell, "done", notes=[Note(text, warning=True)]) for cell, text in texts.items()]
     assert list(worries_of(results)) == [f"`a`: {texts[primary]}", f"`a`, in the cell {third.label}: {texts[third]}"]
+
+
+def test_a_model_s_heaviest_terms_come_first_on_each_side(tmp_path):
+    study = """
+    t <- corpus(tibble(text = rep(c("aa", "bb", "cc", "dd"), 5), y = rep(c(1, 9, -1, -9), 5)))
+    m <- model(y ~ counts(), data = t, learner = ridge(lambda = 1), tuning = cv(assign = "sklearn"))
+    """
+    assert "Raises it: bb, aa\n  Lowers it: dd, cc" in summary_text(run(study, tmp_path).completed)
