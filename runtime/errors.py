@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+
 from ..dsl.diagnostics import Diagnostic, Span
 
 
@@ -35,4 +37,6 @@ class RunError(DataError):
     def from_system(cls, error: OSError) -> RunError:
         what = f"`{error.filename}`" if error.filename else "a file"
         hint = "check its permissions, the space on its disk, and that no other program has it open"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            hint = "free some space for the study's folder, its results and the cache, which `textspec cache` shows"
         return cls(f"{what} cannot be read or written: {error.strerror or error}", hint)

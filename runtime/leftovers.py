@@ -18,10 +18,10 @@ def expect(remove: Callable[[], object]) -> Callable[[], None]:
 
     def remove_once() -> None:
         if key in _pending:
-            try:
+            # If Ctrl-C cuts this short, it is still pending.
+            with suppress(OSError):
                 remove()
-            finally:
-                _pending.pop(key, None)
+            _pending.pop(key, None)
 
     return remove_once
 

@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from .leftovers import afterwards
+from .leftovers import afterwards, expect
 
 
 @contextmanager
@@ -20,10 +22,9 @@ def taking_turn(marker: Path) -> Iterator[None]:
             lock.acquire()
         with afterwards(lock.release):
             yield
-    elif (descriptor := _locked(marker)) is None:
-        yield
     else:
-        with open(descriptor, "rb"), afterwards(lambda: _remove(marker)):
+        with ExitStack() as turn:
+            _take(marker, turn)
             yield
 
 
@@ -31,17 +32,32 @@ if sys.platform != "win32":
     import fcntl
 
     # Here filelock leaves its file behind, which would dirty a checkout.
-    def _locked(marker: Path) -> int | None:
+    def _take(marker: Path, turn: ExitStack) -> None:
         while (descriptor := _opened(marker)) is not None:
+            file = turn.enter_context(open(descriptor, "rb"))  # noqa: SIM115
+            turn.callback(expect(partial(_remove, marker, file)))
+            if _lock(marker, file, fcntl.LOCK_EX):
+                return
+            turn.close()
+
+    def _lock(marker: Path, file: BinaryIO, how: int) -> bool:
+        try:
+            fcntl.flock(file, how)
+        except BlockingIOError:
+            return False
+        except OSError:
             # Some cluster file systems have no locks.
-            with suppress(OSError):
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            # The one before has removed the file that this one waited at.
-            with suppress(OSError):
-                if os.path.samestat(os.fstat(descriptor), marker.lstat()):
-                    return descriptor
-            os.close(descriptor)
-        return None
+            pass
+        # The one before may have removed the file that this one waited at.
+        with suppress(FileNotFoundError):
+            return os.path.samestat(os.fstat(file.fileno()), marker.lstat())
+        return False
+
+    def _remove(marker: Path, file: BinaryIO) -> None:
+        """Unless it is another's turn, as when Ctrl-C ends the wait."""
+        with marker.open("r+b") if file.closed else nullcontext(file) as held:
+            if _lock(marker, held, fcntl.LOCK_EX | fcntl.LOCK_NB):
+                marker.unlink()
 
     def _opened(marker: Path) -> int | None:
         while True:
@@ -59,8 +75,3 @@ if sys.platform != "win32":
             with suppress(FileNotFoundError):
                 mode = os.O_RDWR if os.access(marker, os.W_OK) else os.O_RDONLY
                 return os.open(marker, mode | os.O_NOFOLLOW | os.O_NONBLOCK)
-
-
-def _remove(marker: Path) -> None:
-    with suppress(OSError):
-        marker.unlink()

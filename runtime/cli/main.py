@@ -24,6 +24,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    sys.unraisablehook = _on_unraisable
     try:
         try:
             app()
@@ -37,6 +38,13 @@ def main() -> None:
         if end.code == _INTERRUPTED:
             _leave()
         raise
+
+
+def _on_unraisable(raised: "sys.UnraisableHookArgs") -> None:
+    """Python would print a Ctrl-C that comes within a finalizer, and carry on."""
+    if raised.exc_type is KeyboardInterrupt:
+        _leave()
+    sys.__unraisablehook__(raised)
 
 
 def _leave(*_: object) -> NoReturn:

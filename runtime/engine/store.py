@@ -85,7 +85,7 @@ class Store:
         with contextlib.suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             with replacing(self.folder / key, durable=False) as file:
-                for part in map(memoryview, (len(header).to_bytes(_LENGTH_BYTES, "little"), header, *buffers)):
+                for part in (memoryview(len(header).to_bytes(_LENGTH_BYTES, "little") + header), *buffers):
                     checksum.update(part)
                     file.write(part)
                 file.write(checksum.digest())

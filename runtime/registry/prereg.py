@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...dsl.expression import Formula
 from ...dsl.grid import Grid
 from ...dsl.plan import Plan
 from ...dsl.source import Source
@@ -28,15 +29,19 @@ _TEMPLATES = {
         ("### Description", ("question",)),
         ("### Hypotheses", ("statements",)),
         ("## Design Plan", ()),
+        ("### Study type", ("type",)),
         ("### Blinding", ("blinding",)),
         ("### Study design", ("conditions", "grid")),
+        ("### Randomization", ("randomization",)),
         ("## Sampling Plan", ()),
-        ("### Existing data", ("existing",)),
-        ("### Explanation of existing data", ("looks",)),
+        ("### Existing data", ("timing",)),
+        ("### Explanation of existing data", ("existing", "looks")),
         ("### Data collection procedures", ("data",)),
         ("### Sample size", ("size",)),
+        ("### Stopping rule", ("stopping",)),
         ("## Variables", ()),
-        ("### Measured variables", ("measures",)),
+        ("### Manipulated variables", ("manipulated",)),
+        ("### Measured variables", ("outcomes", "measures")),
         ("## Analysis Plan", ()),
         ("### Statistical models", ("analysis",)),
         ("### Inference criteria", ("hypotheses",)),
@@ -46,12 +51,15 @@ _TEMPLATES = {
         ("## Other", ("record", "amendments")),
     ),
     "aspredicted": (
-        ("## 1) Have any data been collected for this study already?", ("existing", "blinding", "looks")),
+        ("## 1) Have any data been collected for this study already?", ("collected",)),
         (
             "## 2) What's the main question being asked or hypothesis being tested in this study?",
             ("question", "statements"),
         ),
-        ("## 3) Describe the key dependent variable(s) specifying how they will be measured.", ("data", "measures")),
+        (
+            "## 3) Describe the key dependent variable(s) specifying how they will be measured.",
+            ("outcomes", "data", "measures"),
+        ),
         ("## 4) How many and which conditions will participants be assigned to?", ("conditions",)),
         (
             "## 5) Specify exactly which analyses you will conduct to examine the main question/hypothesis.",
@@ -62,14 +70,26 @@ _TEMPLATES = {
             "observations.",
             ("exclusions", "missing"),
         ),
-        ("## 7) How many observations will be collected or what will determine sample size?", ("size",)),
-        ("## 8) Anything else you would like to pre-register?", ("authors", "exploratory", "record", "amendments")),
+        ("## 7) How many observations will be collected or what will determine sample size?", ("size", "stopping")),
+        (
+            "## 8) Anything else you would like to pre-register?",
+            ("existing", "blinding", "looks", "exploratory", "authors", "record", "amendments"),
+        ),
     ),
 }  # fmt: skip
 _OTHERWISE = {
     "measures": "The study uses the columns of its data as they are.",
     "hypotheses": "The study tests no hypothesis, so it gives no verdict.",
     "grid": "The study has one specification, and no robustness grid.",
+}
+_ALWAYS = {
+    "type": "Observational study: an analysis of texts and of the data that come with them.",
+    "conditions": "The plan assigns no one to a condition: it analyses the data as they are given.",
+    "randomization": "The plan assigns no treatment, so it randomizes none.",
+    "manipulated": "The plan manipulates no variable.",
+    "missing": "No value is imputed unless a step says so. An estimate leaves out the rows that lack its values.",
+    "size": "We will use every row of these data that the stated rules keep.",
+    "stopping": "The files are fixed by their hashes before the registered run. To add to them takes an amendment.",
 }
 _KEEPING_VERBS = ("filter", "inner_join", "semi_join", "anti_join", "distinct", "slice_")
 
@@ -112,6 +132,11 @@ class _Answers:
         self.present, self.record, self.lock = present, present.record, present.record.lock
         self.plan = _registered_part(present)
         self.data = self.lock.data if self.lock else present.data
+        first = self.record.registrations[0].field("data", dict[str, str]) if self.record.registrations else self.data
+        self.pending = [path for path in self.data if first.get(path) == PENDING]
+        entry = self.record.registration
+        self.sealed = entry.field("seals", list[Exposure]) if entry else present.sealed
+        self.prior_looks = looks_in(self.record, self.sealed, self.plan.study.seed)
 
     def all(self) -> dict[str, list[str | Bullet]]:
         study, told = self.plan.study, passages(self.plan, future=True)
@@ -124,14 +149,11 @@ class _Answers:
             "title": [title],
             "authors": [f"The study is by {series(study.authors, most=1000)}."] if study.authors else [],
             "question": [study.question or title],
-            "conditions": ["The plan assigns no one to a condition: it analyses the data as they are given."],
-            "missing": [
-                "No value is imputed unless a step says so. An estimate leaves out the rows that lack its values."
-            ],
-            "size": ["We will use every row of these data that the stated rules keep."],
         }
-        for answer in (self.statements, self.blinding, self.existing, self.looks, self.exclusions, self.exploratory):
+        answers |= {name: [text] for name, text in _ALWAYS.items()}
+        for answer in (self.statements, self.outcomes, self.blinding, self.timing, self.collected, self.existing):
             answers[answer.__name__] = answer()
+        answers |= {"looks": self.looks(), "exclusions": self.exclusions(), "exploratory": self.exploratory()}
         answers |= {"record": self.fingerprints(), "amendments": self.amendments()}
         return {name: list(answer) for name, answer in answers.items()}
 
@@ -151,9 +173,36 @@ class _Answers:
             "run that shows them. It cannot know what was seen by other means, such as by opening the files."
         ]
 
+    def outcomes(self) -> Iterator[str]:
+        for name, step in self.plan.steps.items():
+            formulas = (node.arguments().get("formula") for node in step.nodes.values())
+            found = (formula.outcome.text for formula in formulas if isinstance(formula, Formula) and formula.outcome)
+            if outcomes := list(dict.fromkeys(found)):
+                yield f"The dependent variable of {code(name)} is {codes(outcomes, 'or')}."
+
+    def timing(self) -> Answer:
+        """One of OSF's options: the strongest that the ledger bears out."""
+        entries = self.record.ledger.in_order()
+        drafts = [entry for entry in entries if not entry.registers and entry.field("state", str) == "draft"]
+        if self.prior_looks or (drafts and not self.sealed and not self._is_all_pending):
+            return ["Registration following analysis of the data."]
+        if self._is_all_pending:
+            return ["Registration prior to accessing the data."]
+        explored = " Drafts were run, with the results and rows that are named under Blinding withheld."
+        return ["Registration prior to analysis of the data." + explored * bool(drafts)]
+
+    def collected(self) -> Answer:
+        """One of AsPredicted's options."""
+        if self._is_all_pending and not self.prior_looks:
+            return ["No, we have collected no data for this study yet."]
+        return ["It's complicated. Data exist already, and Question 8 says which, and what we have seen of them."]
+
+    @property
+    def _is_all_pending(self) -> bool:
+        return bool(self.pending) and len(self.pending) == len(self.data)
+
     def existing(self) -> Iterator[str]:
-        first = self.record.registrations[0].field("data", dict[str, str]) if self.record.registrations else self.data
-        pending = [path for path in self.data if first.get(path) == PENDING]
+        pending = self.pending
         if there := [path for path in self.data if path not in pending]:
             yield f"These data already exist: {series(map(code, there), most=1000)}."
         elif not pending:
@@ -164,9 +213,7 @@ class _Answers:
             yield f"These data were pending at the registration, and have since been pinned: {codes(arrived)}."
 
     def looks(self) -> Iterator[str | Bullet]:
-        entry = self.record.registration
-        sealed = entry.field("seals", list[Exposure]) if entry else self.present.sealed
-        looks = looks_in(self.record, sealed, self.plan.study.seed)
+        looks, sealed = self.prior_looks, self.sealed
         runs = counted(sum(not entry.registers for entry in self.record.ledger.entries.values()), "run")
         if looks:
             yield f"The study's ledger has {runs}, with {counted(len(looks), 'look')} at what the plan seals:"

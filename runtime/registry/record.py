@@ -78,8 +78,8 @@ class Record:
         number = 1 + max(map(_number_of, self.registrations), default=0)
         fields = {"number": number, "lock_sha256": lock.sha256, **fields, "lock": Block(lock.text)}
         with uninterrupted:
-            staged = self.ledger.stage(_STAGED_LOCK, lock.text)
             try:
+                staged = self.ledger.stage(_STAGED_LOCK, lock.text)
                 self.ledger.append(event, fields)
                 settle(staged, self.lock_path)
             except (OSError, KeyboardInterrupt):
@@ -95,12 +95,18 @@ class Record:
         staged = self.ledger.folder / f".{_STAGED_LOCK}{STAGED}"
         if staged.name not in self.ledger.names:
             return has_entries
+        is_registered, now = False, Record(self.lock_path)
+        if any(name.endswith(f".yaml{STAGED}") for name in now.ledger.names):
+            # Its entry could not be finished yet.
+            return True
         with suppress(OSError, Damaged):
-            newest = Record(self.lock_path).registrations[-1:]
-            if Lock(staged.name, read_text(staged)).sha256 in map(_lock_hash, newest):
-                settle(staged, self.lock_path)
+            newest = now.registrations[-1:]
+            is_registered = Lock(staged.name, read_text(staged)).sha256 in map(_lock_hash, newest)
         with suppress(OSError):
-            staged.unlink()
+            if is_registered:
+                settle(staged, self.lock_path)
+            else:
+                staged.unlink()
         return True
 
     @cached_property

@@ -72,7 +72,8 @@ def _check_study(present: Present, verdict: Verdict) -> None:
     record = present.record
     entries = counted(len(record.ledger.entries), "entry", "entries")
     if not record.lock:
-        verdict.remarks += [f"It is a draft: there is no lock to check it against. Its ledger has {entries}."]
+        if not record.damage:
+            verdict.remarks.append(f"It is a draft: there is no lock to check it against. Its ledger has {entries}.")
         return
     verdict.mismatches += [f"not as registered: {change.text}" for change in present.deviations]
     verdict.mismatches += [f"data {code(path)} have arrived: `textspec register` pins them" for path in present.arrived]

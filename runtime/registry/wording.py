@@ -157,11 +157,20 @@ def _text(tree: Any) -> str:
         return f"a list of {tree.get('length')}"
     if _is_reference(tree):
         return " in ".join(map(_text, tree.values()))
+    if tree.keys() == {"outcome", "terms", "fixed_effects"}:
+        absorbed = f" | {_sum(tree['fixed_effects'])}" if tree["fixed_effects"] else ""
+        return f"{_text(tree['outcome']) if tree['outcome'] else ''} ~ {_sum(tree['terms'])}{absorbed}".lstrip()
+    if tree.keys() == {STEP, "name", "operator", "bound"}:
+        return f"{_text(tree[STEP])}${_text(tree['name'])} {_text(tree['operator'])} {_text(tree['bound'])}"
     name = _name_of(tree)
     if name.endswith("()") or name.startswith(AXIS):
         return f"{name.removesuffix('()')}({_text(tree[name])})"
     given = {key: part for key, part in tree.items() if part is not None and part != []}
     return ", ".join(_dots(part) if key == "..." else f"{key} = {_text(part)}" for key, part in given.items())
+
+
+def _sum(terms: Any) -> str:
+    return " + ".join(map(_text, terms)) if isinstance(terms, list) else _text(terms)
 
 
 def _dots(items: Any) -> str:

@@ -29,10 +29,14 @@ def output_folder(given: Path | None, study: Path) -> Path:
 @contextmanager
 def staging(out: Path) -> Iterator[Path]:
     """An empty folder on the disk of `out`, for a run's files. Two runs take turns."""
+    nearest = next(folder for folder in (out, *out.parents) if folder.exists())
+    if not os.access(nearest, os.W_OK):
+        raise RunError(f"the results cannot be written, since `{nearest}` is read-only", "choose a folder with `--out`")
     out.parent.mkdir(parents=True, exist_ok=True)
     with taking_turn(_aside(out, "turn")), afterwards(lambda: _recover(out)):
         _recover(out)
-        (staged := _aside(out, "new")).mkdir()
+        with uninterrupted:
+            (staged := _aside(out, "new")).mkdir()
         yield staged
 
 
@@ -90,7 +94,7 @@ def _stands_alone(out: Path) -> bool:
 
 
 def _can_be_exchanged(out: Path) -> bool:
-    return os.access(out, os.W_OK) and not _stands_alone(out) and not Path.cwd().is_relative_to(out)
+    return not _stands_alone(out) and not Path.cwd().is_relative_to(out)
 
 
 def _aside(out: Path, purpose: str) -> Path:

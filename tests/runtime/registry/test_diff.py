@@ -117,6 +117,8 @@ AXES = 'g <- robustness(a = vary(1, 2), b = vary("none", "porter"))\nw <- tokeni
         (f"{TABLE} |> filter(b) |> arrange(a)", "filter(b) |> arrange(a)", "arrange(a) |> filter(b)",
          ["`t`: in another order"]),
         (f"{TABLE}\nf <- regress(y ~ x, t)", "x,", "x + z,", ["`f`: formula terms adds `z`"]),
+        (f"{TABLE}\nf <- regress(y ~ x, t)", "t)", "t)\nh <- hypothesis('Up', f$x > 0)",
+         ["`h`: new hypothesis, `hypothesis(statement = Up, claim = f$x > 0, level = 0.05)`"]),
         (TABLE, "t <-", "u <-",
          ['`u`: new step, `read(path = t.csv, encoding = utf-8, pending = FALSE)`', "`t`: renamed `u`"]),
         ("t <- tibble(a = 1)", "1", "TRUE", ["`t`: a 1 → TRUE"]),
@@ -174,3 +176,19 @@ def test_prereg_of_a_draft_says_so_and_of_a_deviating_study_is_refused(project):
     project("register")
     project.edit("seed = 3", "seed = 4")
     assert "seed 3 → 4" in project("prereg", 2)
+
+
+@pytest.mark.parametrize(
+    ("before", "osf", "aspredicted"),
+    [("run", "prior to analysis", "It's complicated"), ("run --unblind", "following analysis", "It's complicated"),
+     ("", "prior to accessing", "No, ")],
+)  # fmt: skip
+def test_prereg_picks_the_option_that_the_ledger_bears_out(project, before, osf, aspredicted):
+    if before:
+        project(before)
+    else:
+        project.edit('"notes.csv"', '"later.csv", pending = TRUE')
+    project("register")
+    assert f"### Existing data\n\nRegistration {osf}" in project("prereg")
+    text = project("prereg --template aspredicted")
+    assert f"already?\n\n{aspredicted}" in text and "The dependent variable of `fit` is `y`." in text

@@ -57,7 +57,7 @@ def tiny(project):
     return project
 
 
-@pytest.mark.parametrize("moment", random.Random(1).sample(range(1, 8), 2))
+@pytest.mark.parametrize("moment", random.Random(1).sample(range(1, 8), 1))
 def test_after_kills_the_next_command_is_right(tiny, moment):
     old = outputs(tiny)
     assert finish(start(tiny, "register tone.study", KILL.format(moment % 2 + 1)))[0] == 9

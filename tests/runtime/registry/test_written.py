@@ -3,14 +3,17 @@
 import dataclasses
 import itertools
 import random
+from pathlib import Path
 
 import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import textspec
 from textspec.dsl.diagnostics import StudyError
 from textspec.dsl.formatter import format_study
+from textspec.dsl.functions import FUNCTIONS
 from textspec.dsl.kinds import Choice, Flag
 from textspec.dsl.resolver import compile_study
 from textspec.dsl.spec import VERBS, Constant, Node, Output, arg, parameters
@@ -215,3 +218,18 @@ def test_a_later_releases_default_changes_no_registered_study(registered, later_
     assert "min_chars: 1" in registered("plan")
     registered.write("new.study", registered.read("tone.study"))
     assert "min_chars: 4" in registered("plan new.study")
+
+
+def test_check_reads_a_registered_study_with_its_locks_defaults(registered, later_release):
+    later_release("score", near=with_default("score", "near", '"no_such_key"'))
+    registered("check")
+    assert not textspec.check(registered / "tone.study")
+    registered.write("new.study", registered.read("tone.study"))
+    registered("check new.study", 2)
+
+
+def test_column_functions_keep_their_arguments_and_defaults():
+    """A lock does not freeze these. A release may add a function, or an argument at the end, and change nothing."""
+    for released in (Path(__file__).parent / "format_1_functions.txt").read_text(encoding="utf-8").splitlines():
+        now = FUNCTIONS[released.partition("(")[0]].signature
+        assert now == released or now.startswith(released.removesuffix(")") + ", ")

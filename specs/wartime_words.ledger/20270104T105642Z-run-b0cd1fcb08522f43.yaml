@@ -1,6 +1,6 @@
 format: 1
 event: run
-time: '2027-01-04T10:36:39Z'
+time: '2027-01-04T10:56:42Z'
 after: {}
 commit: null
 versions:

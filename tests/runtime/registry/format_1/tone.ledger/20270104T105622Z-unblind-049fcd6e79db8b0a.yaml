@@ -1,8 +1,8 @@
 format: 1
-event: run
-time: '2027-01-04T10:36:15Z'
+event: unblind
+time: '2027-01-04T10:56:22Z'
 after:
-  20270104T103614Z-register-e001f02a538cbf70.yaml: e001f02a538cbf705396ba26804628d71b9f9f7bad6624ef3c0aca2fe5ad01b0
+  20270104T105616Z-run-2be99424b94f8429.yaml: 2be99424b94f842914c8bffd3318487f6f340c5b8706135ed9049586101c82d2
 commit: null
 versions:
   textspec: 0.1.0
@@ -22,8 +22,8 @@ versions:
   sentencex: 1.0.32
   simplemma: 2.0.0
 plan_sha256: 6bc40a4d0e674f150b987258da637c8a6a55fc92245c7cc171fbcc215a2825b2
-state: registered
-lock_sha256: c18fe7142d6b2e48893e26abb6014f51216da540c60d1d1c92023bed808f99a2
+state: draft
+lock_sha256: ''
 data:
   notes.csv: 46c95d3aa68357bfe094b53a9a1eb83688a2b68765bb213bde1137b6f9b2163e
   wave/*.txt: pending

@@ -1,8 +1,8 @@
 format: 1
 event: amend
-time: '2027-01-04T10:36:23Z'
+time: '2027-01-04T10:56:32Z'
 after:
-  20270104T103619Z-register-037f4c6a6ce449af.yaml: 037f4c6a6ce449afe2a7e9280e00fc5afed5b4a2730080f292b2fb5df56e1845
+  20270104T105630Z-register-e76050db1a78a3d3.yaml: e76050db1a78a3d36cd544818492b88e7da4158df0edee89f109f23fa61c76ec
 commit: null
 versions:
   textspec: 0.1.0
@@ -30,9 +30,9 @@ data:
   wave/*.txt: 76613a0a034741dc5c4d5d47e8bf82f21314a59469b83f314b428bc91a66bed9
 reason: The smallest effect that matters is 0.5
 difference: ['`helps`: claim bound 0 → 0.5']
-looks: ['2027-01-04 10:36 UTC: an unblinded draft showed every row of `notes.csv` and a regression on `notes.csv` (`20270104T103610Z-unblind-ce240b577cdd3c95.yaml`)',
-  '2027-01-04 10:36 UTC: a run under an earlier registration showed every row of `notes.csv` and a regression on `notes.csv`
-    (`20270104T103615Z-run-6609f13e12bb9556.yaml`)']
+looks: ['2027-01-04 10:56 UTC: an unblinded draft showed every row of `notes.csv` and a regression on `notes.csv` (`20270104T105622Z-unblind-049fcd6e79db8b0a.yaml`)',
+  '2027-01-04 10:56 UTC: a run under an earlier registration showed every row of `notes.csv` and a regression on `notes.csv`
+    (`20270104T105626Z-run-896f0753fb7b6437.yaml`)']
 damage: []
 seals:
 - data: notes.csv

@@ -1,8 +1,8 @@
 format: 1
 event: register
-time: '2027-01-04T10:36:43Z'
+time: '2027-01-04T10:56:45Z'
 after:
-  20270104T103639Z-run-a6c9e832b72fb834.yaml: a6c9e832b72fb8346c6732647e518a90d9f46daf29a38aba1cb3529a6002fc81
+  20270104T105642Z-run-b0cd1fcb08522f43.yaml: b0cd1fcb08522f435137747148609dbf494a6f3392817bfd1c032733e9aa8698
 commit: null
 versions:
   textspec: 0.1.0
@@ -22,7 +22,7 @@ versions:
   sentencex: 1.0.32
   simplemma: 2.0.0
 number: 1
-lock_sha256: 3dbc2eeced2066998c8abceeb786a36d49cdb678a9d865e92acd23561f31118d
+lock_sha256: 6d2d61d17978ce27fcc53dcd6c3f0e4d48fc6663c35791df8b4f6494eb3c5ebb
 state: registered
 plan_sha256: 706592c18f31c5c0bdf279e1ab5d3e3b6b20d65af723eeb1b3bdc794203b7e8c
 data:
@@ -232,7 +232,7 @@ lock: |
     inner_join:
       x: null
       y: null
-      by: null
+      by: 'NULL'
       suffix: c(".x", ".y")
       relationship: '"many-to-one"'
       na_matches: '"na"'
@@ -547,4 +547,4 @@ lock: |
       data/speeches/2023-Biden-1.txt: f8f86982ec24ee64b3683a751aa64a46590ab08009e5a4e0eb266cde5179c535
       data/speeches/2024-Biden-1.txt: 49bfe893a36415825c9491050022f3cb438a5209d7317678c481a93906e39a71
       data/speeches/2026-Trump-1.txt: 888d6d77ab0e283fd6ceffd2c2d7f03e4731178654234b19d0ad650f92ca20ad
-  checksum: bc6db8e214365de15f4724dad251356085f3dd6eae242daa5fd09430291b3d09
+  checksum: 889599b8e6cc4bcc188505ad9de47d6687724c280a37ff4a2af075f2895ef5ab

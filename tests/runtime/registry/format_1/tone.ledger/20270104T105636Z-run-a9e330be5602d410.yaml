@@ -1,8 +1,8 @@
 format: 1
-event: unblind
-time: '2027-01-04T10:36:10Z'
+event: run
+time: '2027-01-04T10:56:36Z'
 after:
-  20270104T103604Z-run-cf2489e13e324164.yaml: cf2489e13e32416472b8cb9829d6bba8a7c45551035690ec1a63f50339ad34c9
+  20270104T105632Z-amend-b7a6a88bedde7ccd.yaml: b7a6a88bedde7ccdd51647602890da19569e5c7860f09df77f598ecfbbcdbc8d
 commit: null
 versions:
   textspec: 0.1.0
@@ -21,12 +21,12 @@ versions:
   scipy: 1.17.1
   sentencex: 1.0.32
   simplemma: 2.0.0
-plan_sha256: 6bc40a4d0e674f150b987258da637c8a6a55fc92245c7cc171fbcc215a2825b2
-state: draft
-lock_sha256: ''
+plan_sha256: 01a9a6d336ff3c5ef5b1153303ca98187d7429204ff416c75ae4d971d56d9de1
+state: registered
+lock_sha256: 9c9cb9540cf947e07222882fd38793344dd811ad280174ab7f9d94892deea297
 data:
   notes.csv: 46c95d3aa68357bfe094b53a9a1eb83688a2b68765bb213bde1137b6f9b2163e
-  wave/*.txt: pending
+  wave/*.txt: 76613a0a034741dc5c4d5d47e8bf82f21314a59469b83f314b428bc91a66bed9
 failed: ''
 showed:
 - data: notes.csv
@@ -34,10 +34,15 @@ showed:
   files: [46c95d3aa68357bf]
   split: null
   estimates: [regression]
+- data: wave/*.txt
+  part: null
+  files: [15a1a1a70eaf09fc, a2cd738d4afdc16e]
+  split: null
+  estimates: []
 seed: 3
 exploratory: []
 difference: []
-results_sha256: cdd040461ebd644a04b832e1855c68508c27025ca9ac20ad3d5144da20efed69
+results_sha256: 0fc0eb8ce38db3c7bdf6c8c52660cecfc051f3e80eaadf5d8f14d877ebd92138
 results:
   notes:
     step: 02c43cb977b227df
@@ -72,6 +77,13 @@ results:
     - [stem=porter, '', '', sparsity, 0.36250000000000004, null, null, null]
     - [stem=porter, '', '', tokens, 320, null, null, null]
     sums: []
+  wave:
+    step: 56dfa3e0f8df5176
+    metrics: [good, rows]
+    rows:
+    - [primary, '', '', good, 0.2, null, null, 2]
+    - [primary, '', '', rows, 1, null, null, null]
+    sums: []
   fit:
     step: 4787a1114514a9b4
     metrics: [estimate, p, r2, se]
@@ -93,15 +105,15 @@ results:
     - [stem=porter, '', term=good, se, 0.6631432973846105, null, null, 40]
     sums: []
   helps:
-    step: 03596abd59f70f59
+    step: ed19e7d71a85f995
     metrics: [joint_p, p, share_supported, supported]
     rows:
     - [primary, '', '', joint_p, 0.000999000999000999, null, null, null]
-    - [primary, '', '', p, 2.9740146305783847e-06, null, null, 40]
+    - [primary, '', '', p, 3.0306323075469742e-05, null, null, 40]
     - [primary, '', '', share_supported, 1, null, null, 3]
     - [primary, '', '', supported, 1, null, null, 40]
-    - [control=year, '', '', p, 4.755428053540017e-06, null, null, 40]
+    - [control=year, '', '', p, 4.3903349251735865e-05, null, null, 40]
     - [control=year, '', '', supported, 1, null, null, 40]
-    - [stem=porter, '', '', p, 2.9740146305783847e-06, null, null, 40]
+    - [stem=porter, '', '', p, 3.0306323075469742e-05, null, null, 40]
     - [stem=porter, '', '', supported, 1, null, null, 40]
     sums: []

@@ -1,8 +1,8 @@
 format: 1
 event: run
-time: '2027-01-04T10:36:30Z'
+time: '2027-01-04T10:56:26Z'
 after:
-  20270104T103623Z-amend-f64ab9c2fc593c60.yaml: f64ab9c2fc593c60a3e54c5070327de74b163e00f702def93b21849fbe153bae
+  20270104T105625Z-register-2471a1d923d01c3a.yaml: 2471a1d923d01c3ae0fbcee7ad3b1bde885f002ddcc1be847a22f9b89460ce9e
 commit: null
 versions:
   textspec: 0.1.0
@@ -21,12 +21,12 @@ versions:
   scipy: 1.17.1
   sentencex: 1.0.32
   simplemma: 2.0.0
-plan_sha256: 01a9a6d336ff3c5ef5b1153303ca98187d7429204ff416c75ae4d971d56d9de1
+plan_sha256: 6bc40a4d0e674f150b987258da637c8a6a55fc92245c7cc171fbcc215a2825b2
 state: registered
-lock_sha256: 9c9cb9540cf947e07222882fd38793344dd811ad280174ab7f9d94892deea297
+lock_sha256: c18fe7142d6b2e48893e26abb6014f51216da540c60d1d1c92023bed808f99a2
 data:
   notes.csv: 46c95d3aa68357bfe094b53a9a1eb83688a2b68765bb213bde1137b6f9b2163e
-  wave/*.txt: 76613a0a034741dc5c4d5d47e8bf82f21314a59469b83f314b428bc91a66bed9
+  wave/*.txt: pending
 failed: ''
 showed:
 - data: notes.csv
@@ -34,15 +34,10 @@ showed:
   files: [46c95d3aa68357bf]
   split: null
   estimates: [regression]
-- data: wave/*.txt
-  part: null
-  files: [15a1a1a70eaf09fc, a2cd738d4afdc16e]
-  split: null
-  estimates: []
 seed: 3
 exploratory: []
 difference: []
-results_sha256: 0fc0eb8ce38db3c7bdf6c8c52660cecfc051f3e80eaadf5d8f14d877ebd92138
+results_sha256: cdd040461ebd644a04b832e1855c68508c27025ca9ac20ad3d5144da20efed69
 results:
   notes:
     step: 02c43cb977b227df
@@ -77,13 +72,6 @@ results:
     - [stem=porter, '', '', sparsity, 0.36250000000000004, null, null, null]
     - [stem=porter, '', '', tokens, 320, null, null, null]
     sums: []
-  wave:
-    step: 56dfa3e0f8df5176
-    metrics: [good, rows]
-    rows:
-    - [primary, '', '', good, 0.2, null, null, 2]
-    - [primary, '', '', rows, 1, null, null, null]
-    sums: []
   fit:
     step: 4787a1114514a9b4
     metrics: [estimate, p, r2, se]
@@ -105,15 +93,15 @@ results:
     - [stem=porter, '', term=good, se, 0.6631432973846105, null, null, 40]
     sums: []
   helps:
-    step: ed19e7d71a85f995
+    step: 03596abd59f70f59
     metrics: [joint_p, p, share_supported, supported]
     rows:
     - [primary, '', '', joint_p, 0.000999000999000999, null, null, null]
-    - [primary, '', '', p, 3.0306323075469742e-05, null, null, 40]
+    - [primary, '', '', p, 2.9740146305783847e-06, null, null, 40]
     - [primary, '', '', share_supported, 1, null, null, 3]
     - [primary, '', '', supported, 1, null, null, 40]
-    - [control=year, '', '', p, 4.3903349251735865e-05, null, null, 40]
+    - [control=year, '', '', p, 4.755428053540017e-06, null, null, 40]
     - [control=year, '', '', supported, 1, null, null, 40]
-    - [stem=porter, '', '', p, 3.0306323075469742e-05, null, null, 40]
+    - [stem=porter, '', '', p, 2.9740146305783847e-06, null, null, 40]
     - [stem=porter, '', '', supported, 1, null, null, 40]
     sums: []

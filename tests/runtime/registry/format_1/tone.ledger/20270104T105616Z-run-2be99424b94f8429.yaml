@@ -1,6 +1,6 @@
 format: 1
 event: run
-time: '2027-01-04T10:36:04Z'
+time: '2027-01-04T10:56:16Z'
 after: {}
 commit: null
 versions:
