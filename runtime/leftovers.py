@@ -1,14 +1,17 @@
 """What a run has yet to remove. Ctrl-C ends the process without waiting for its threads, so they cannot."""
 
+import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 # Held for the few renames that must not be cut short.
 uninterrupted = threading.RLock()
 
 _pending: dict[object, Callable[[], object]] = {}
 _LONGEST_WAIT_SECONDS = 1
+_MOST_TRIES = 10
 
 
 def expect(remove: Callable[[], object]) -> Callable[[], None]:
@@ -33,6 +36,16 @@ def afterwards(remove: Callable[[], object]) -> Iterator[None]:
         yield
     finally:
         remove_once()
+
+
+def remove_folder(folder: Path) -> None:
+    """A thread may still be adding files to it. A link or a file in its place goes too, and is not followed."""
+    for _ in range(_MOST_TRIES):
+        shutil.rmtree(folder, ignore_errors=True)
+        if not folder.is_dir():
+            break
+    with suppress(OSError):
+        folder.unlink()
 
 
 def remove_all() -> None:

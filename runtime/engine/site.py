@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import tempfile
 import time
 import weakref
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..folders import cache_folder
-from ..leftovers import expect
+from ..leftovers import expect, remove_folder
 from ..version import code_version
 from . import cache
 from .cluster import Cluster
@@ -44,7 +43,7 @@ class Site:
     def __init__(self, data: Path, resources: Resources) -> None:
         self.resources = resources
         self._scratch, has_cache = _scratch_folder()
-        self._remove_scratch = weakref.finalize(self, expect(partial(shutil.rmtree, self._scratch, ignore_errors=True)))
+        self._remove_scratch = weakref.finalize(self, expect(partial(remove_folder, self._scratch)))
         self._is_cached = resources.cache and has_cache
         own = (cache_folder().resolve() if self._is_cached else self._scratch, code_version())
         self.folder, self.code = resources.borrowed or own

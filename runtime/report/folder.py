@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..engine.inputs import file_digest
 from ..errors import RunError
-from ..leftovers import afterwards, uninterrupted
+from ..leftovers import afterwards, remove_folder, uninterrupted
 from ..turns import taking_turn
 
 # A line has a file's hash and name. It may have come from someone else, so a name alone proves nothing.
@@ -107,9 +107,7 @@ def _recover(out: Path) -> None:
     if old.is_dir() and not old.is_symlink() and not out.exists():
         old.rename(out)
     for leftover in (old, _aside(out, "new")):
-        shutil.rmtree(leftover, ignore_errors=True)
-        with suppress(OSError):
-            leftover.unlink()
+        remove_folder(leftover)
 
 
 def _move_in(staged: Path, out: Path, new: dict[str, str], ours: dict[str, str]) -> None:

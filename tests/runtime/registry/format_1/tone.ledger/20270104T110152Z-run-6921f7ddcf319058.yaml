@@ -1,8 +1,8 @@
 format: 1
 event: run
-time: '2027-01-04T10:56:36Z'
+time: '2027-01-04T11:01:52Z'
 after:
-  20270104T105632Z-amend-b7a6a88bedde7ccd.yaml: b7a6a88bedde7ccdd51647602890da19569e5c7860f09df77f598ecfbbcdbc8d
+  20270104T110149Z-amend-39df9b86d1358fb8.yaml: 39df9b86d1358fb8b70e732090dbf9d7dd9ec76d4da6342aa1c03fe11774ae1a
 commit: null
 versions:
   textspec: 0.1.0
@@ -23,15 +23,15 @@ versions:
   simplemma: 2.0.0
 plan_sha256: 01a9a6d336ff3c5ef5b1153303ca98187d7429204ff416c75ae4d971d56d9de1
 state: registered
-lock_sha256: 9c9cb9540cf947e07222882fd38793344dd811ad280174ab7f9d94892deea297
+lock_sha256: 0de45b0d6f211e181cef470a9edcc1a0c572a9578cd647f8c2abfae34a7fe9a4
 data:
-  notes.csv: 46c95d3aa68357bfe094b53a9a1eb83688a2b68765bb213bde1137b6f9b2163e
+  notes.csv: 67191310d993c791539b4ee913cae14dafdb417aa5fa80cee2130751751b3f20
   wave/*.txt: 76613a0a034741dc5c4d5d47e8bf82f21314a59469b83f314b428bc91a66bed9
 failed: ''
 showed:
 - data: notes.csv
   part: null
-  files: [46c95d3aa68357bf]
+  files: [67191310d993c791]
   split: null
   estimates: [regression]
 - data: wave/*.txt
@@ -42,10 +42,10 @@ showed:
 seed: 3
 exploratory: []
 difference: []
-results_sha256: 0fc0eb8ce38db3c7bdf6c8c52660cecfc051f3e80eaadf5d8f14d877ebd92138
+results_sha256: bd9e2fb9fd06c17000dab2238f5cbb17c2114d22fe1d5ec4f677342b1de7af51
 results:
   notes:
-    step: 02c43cb977b227df
+    step: 3526eec0399f8e54
     metrics: [rows]
     rows:
     - [primary, '', '', rows, 40, null, null, null]
@@ -58,14 +58,14 @@ results:
     - [primary, '', '', keys, 2, null, null, null]
     sums: []
   scored:
-    step: 47442838192c797b
+    step: 2cc78aca4bc9c568
     metrics: [rows]
     rows:
     - [primary, '', '', rows, 40, null, null, null]
     - [stem=porter, '', '', rows, 40, null, null, null]
     sums: []
   matrix:
-    step: a7892041c4036ea0
+    step: deb55650e8f2391b
     metrics: [documents, features, sparsity, tokens]
     rows:
     - [primary, '', '', documents, 40, null, null, null]
@@ -85,35 +85,35 @@ results:
     - [primary, '', '', rows, 1, null, null, null]
     sums: []
   fit:
-    step: 4787a1114514a9b4
+    step: f4e4ed1ec39458a5
     metrics: [estimate, p, r2, se]
     rows:
-    - [primary, '', '', r2, 0.43135196856279623, null, null, 40]
-    - [primary, '', term=good, estimate, 3.5004550898203597, 2.1567991387513903, 4.844111040889329, 40]
-    - [primary, '', term=good, p, 5.9480292611567695e-06, null, null, 40]
-    - [primary, '', term=good, se, 0.6631432973846105, null, null, 40]
-    - [control=year, '', '', r2, 0.43160173079195707, null, null, 40]
-    - [control=year, '', term=good, estimate, 3.5154995308101356, 2.1309128571481137, 4.900086204472157, 40]
-    - [control=year, '', term=good, p, 9.510856107080034e-06, null, null, 40]
-    - [control=year, '', term=good, se, 0.6827034018110921, null, null, 40]
-    - [control=year, '', term=year, estimate, -0.010468423522051856, -0.179271791375183, 0.1583349443310793, 40]
-    - [control=year, '', term=year, p, 0.9006112140062293, null, null, 40]
-    - [control=year, '', term=year, se, 0.08323251672335001, null, null, 40]
-    - [stem=porter, '', '', r2, 0.43135196856279623, null, null, 40]
-    - [stem=porter, '', term=good, estimate, 3.5004550898203597, 2.1567991387513903, 4.844111040889329, 40]
-    - [stem=porter, '', term=good, p, 5.9480292611567695e-06, null, null, 40]
-    - [stem=porter, '', term=good, se, 0.6631432973846105, null, null, 40]
+    - [primary, '', '', r2, 0.9372172797543361, null, null, 40]
+    - [primary, '', term=good, estimate, 7.971512974051897, 7.2841963001786025, 8.658829647925192, 40]
+    - [primary, '', term=good, p, 7.754390954941265e-24, null, null, 40]
+    - [primary, '', term=good, se, 0.33921588714517875, null, null, 40]
+    - [control=year, '', '', r2, 0.9377175469730611, null, null, 40]
+    - [control=year, '', term=good, estimate, 8.004291106245438, 7.298709689819941, 8.709872522670935, 40]
+    - [control=year, '', term=good, p, 4.039022412274067e-23, null, null, 40]
+    - [control=year, '', term=good, se, 0.34790370470224474, null, null, 40]
+    - [control=year, '', term=year, estimate, -0.022808116984673096, -0.10882983137268828, 0.06321359740334209, 40]
+    - [control=year, '', term=year, p, 0.5940679717202425, null, null, 40]
+    - [control=year, '', term=year, se, 0.04241505292478028, null, null, 40]
+    - [stem=porter, '', '', r2, 0.9372172797543361, null, null, 40]
+    - [stem=porter, '', term=good, estimate, 7.971512974051897, 7.2841963001786025, 8.658829647925192, 40]
+    - [stem=porter, '', term=good, p, 7.754390954941265e-24, null, null, 40]
+    - [stem=porter, '', term=good, se, 0.33921588714517875, null, null, 40]
     sums: []
   helps:
-    step: ed19e7d71a85f995
+    step: a00e6152e29c07ee
     metrics: [joint_p, p, share_supported, supported]
     rows:
     - [primary, '', '', joint_p, 0.000999000999000999, null, null, null]
-    - [primary, '', '', p, 3.0306323075469742e-05, null, null, 40]
+    - [primary, '', '', p, 3.64504635818818e-23, null, null, 40]
     - [primary, '', '', share_supported, 1, null, null, 3]
     - [primary, '', '', supported, 1, null, null, 40]
-    - [control=year, '', '', p, 4.3903349251735865e-05, null, null, 40]
+    - [control=year, '', '', p, 1.7671136386795596e-22, null, null, 40]
     - [control=year, '', '', supported, 1, null, null, 40]
-    - [stem=porter, '', '', p, 3.0306323075469742e-05, null, null, 40]
+    - [stem=porter, '', '', p, 3.64504635818818e-23, null, null, 40]
     - [stem=porter, '', '', supported, 1, null, null, 40]
     sums: []

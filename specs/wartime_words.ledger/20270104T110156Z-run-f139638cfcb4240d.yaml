@@ -1,6 +1,6 @@
 format: 1
 event: run
-time: '2027-01-04T10:56:42Z'
+time: '2027-01-04T11:01:56Z'
 after: {}
 commit: null
 versions:

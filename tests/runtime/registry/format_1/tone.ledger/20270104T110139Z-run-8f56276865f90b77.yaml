@@ -1,6 +1,6 @@
 format: 1
 event: run
-time: '2027-01-04T10:56:16Z'
+time: '2027-01-04T11:01:39Z'
 after: {}
 commit: null
 versions:
@@ -24,13 +24,13 @@ plan_sha256: 6bc40a4d0e674f150b987258da637c8a6a55fc92245c7cc171fbcc215a2825b2
 state: draft
 lock_sha256: ''
 data:
-  notes.csv: 46c95d3aa68357bfe094b53a9a1eb83688a2b68765bb213bde1137b6f9b2163e
+  notes.csv: 67191310d993c791539b4ee913cae14dafdb417aa5fa80cee2130751751b3f20
   wave/*.txt: pending
 failed: ''
 showed:
 - data: notes.csv
   part: null
-  files: [46c95d3aa68357bf]
+  files: [67191310d993c791]
   split: f1ccdee06ddcad15
   estimates: []
 seed: 3
@@ -39,7 +39,7 @@ difference: []
 results_sha256: 19bb2f780cd5a2d9fde0df4c3d247bf3f3aae2e5f9e6296b181ebbde6ed8a3b6
 results:
   notes:
-    step: 02c43cb977b227df
+    step: 3526eec0399f8e54
     metrics: [rows]
     rows:
     - [primary, '', '', rows, 28, null, null, null]
@@ -52,14 +52,14 @@ results:
     - [primary, '', '', keys, 2, null, null, null]
     sums: []
   scored:
-    step: 47442838192c797b
+    step: 2cc78aca4bc9c568
     metrics: [rows]
     rows:
     - [primary, '', '', rows, 28, null, null, null]
     - [stem=porter, '', '', rows, 28, null, null, null]
     sums: []
   matrix:
-    step: a7892041c4036ea0
+    step: deb55650e8f2391b
     metrics: [documents, features, sparsity, tokens]
     rows:
     - [primary, '', '', documents, 28, null, null, null]

@@ -1,8 +1,8 @@
 format: 1
 event: register
-time: '2027-01-04T10:56:25Z'
+time: '2027-01-04T11:01:46Z'
 after:
-  20270104T105622Z-unblind-049fcd6e79db8b0a.yaml: 049fcd6e79db8b0ae7bd9a9dde75b5d8630f6332a4480f1c02a8a574f18d42b8
+  20270104T110144Z-run-087ccbf425e7ab4d.yaml: 087ccbf425e7ab4d7bfc6ff74cb5c257778ea2ccfe59e2c52b94652c9d0a3834
 commit: null
 versions:
   textspec: 0.1.0
@@ -21,19 +21,20 @@ versions:
   scipy: 1.17.1
   sentencex: 1.0.32
   simplemma: 2.0.0
-number: 1
-lock_sha256: c18fe7142d6b2e48893e26abb6014f51216da540c60d1d1c92023bed808f99a2
+number: 2
+lock_sha256: 8e0443cdcce703687d03b61af3376dae5baeaabb2dbf29adfa2230d0396498f7
 state: registered
 plan_sha256: 6bc40a4d0e674f150b987258da637c8a6a55fc92245c7cc171fbcc215a2825b2
 data:
-  notes.csv: 46c95d3aa68357bfe094b53a9a1eb83688a2b68765bb213bde1137b6f9b2163e
-  wave/*.txt: pending
-looks: ['2027-01-04 10:56 UTC: an unblinded draft showed every row of `notes.csv` and a regression on `notes.csv` (`20270104T105622Z-unblind-049fcd6e79db8b0a.yaml`)']
+  notes.csv: 67191310d993c791539b4ee913cae14dafdb417aa5fa80cee2130751751b3f20
+  wave/*.txt: 76613a0a034741dc5c4d5d47e8bf82f21314a59469b83f314b428bc91a66bed9
+pinned: [wave/*.txt]
+looks: ['2027-01-04 11:01 UTC: an unblinded draft showed every row of `notes.csv` and a regression on `notes.csv` (`20270104T110142Z-unblind-f4e29f1793c178de.yaml`)']
 damage: []
 seals:
 - data: notes.csv
   part: null
-  files: [46c95d3aa68357bf]
+  files: [67191310d993c791]
   split: f1ccdee06ddcad15
   estimates: [regression]
 lock: |
@@ -207,8 +208,8 @@ lock: |
         path: scored.csv
         cells: primary
   data:
-    notes.csv: 46c95d3aa68357bfe094b53a9a1eb83688a2b68765bb213bde1137b6f9b2163e
-    wave/*.txt: pending
+    notes.csv: 67191310d993c791539b4ee913cae14dafdb417aa5fa80cee2130751751b3f20
+    wave/*.txt: 76613a0a034741dc5c4d5d47e8bf82f21314a59469b83f314b428bc91a66bed9
   versions:
     textspec: 0.1.0
     python: 3.11.7
@@ -339,5 +340,8 @@ lock: |
       word3, word30, word31, word32, word33, word34, word35, word36, word37, word38, word39, word4, word40, word41, word42,
       word43, word44, word45, word46, word47, word48, word49, word5, word50, word51, word52, word53, word54, word55, word56,
       word57, word58, word59, word6, word60, word7, word8, word9]
-  files: {}
-  checksum: 64bf35741959a84324159542a1073a9753c367f8d618f6faa8943b21eb836e4e
+  files:
+    wave/*.txt:
+      wave/a.txt: 15a1a1a70eaf09fcb160588f8dc9d050db65ac27642b201aaa9759a18206fde8
+      wave/b.txt: a2cd738d4afdc16e3aad339d1a517d90a30db20ee4218f731faa0df00aace0fb
+  checksum: ac96501ee9086376ee754c12d7a431e39d92b05f2b022e39727a44fb9c22889e

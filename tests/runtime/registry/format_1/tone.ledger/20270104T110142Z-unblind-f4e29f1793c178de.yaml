@@ -1,8 +1,8 @@
 format: 1
 event: unblind
-time: '2027-01-04T10:56:22Z'
+time: '2027-01-04T11:01:42Z'
 after:
-  20270104T105616Z-run-2be99424b94f8429.yaml: 2be99424b94f842914c8bffd3318487f6f340c5b8706135ed9049586101c82d2
+  20270104T110139Z-run-8f56276865f90b77.yaml: 8f56276865f90b772f93b1095b285ef5d0b53c4331f0208872168170d94a3186
 commit: null
 versions:
   textspec: 0.1.0
@@ -25,22 +25,22 @@ plan_sha256: 6bc40a4d0e674f150b987258da637c8a6a55fc92245c7cc171fbcc215a2825b2
 state: draft
 lock_sha256: ''
 data:
-  notes.csv: 46c95d3aa68357bfe094b53a9a1eb83688a2b68765bb213bde1137b6f9b2163e
+  notes.csv: 67191310d993c791539b4ee913cae14dafdb417aa5fa80cee2130751751b3f20
   wave/*.txt: pending
 failed: ''
 showed:
 - data: notes.csv
   part: null
-  files: [46c95d3aa68357bf]
+  files: [67191310d993c791]
   split: null
   estimates: [regression]
 seed: 3
 exploratory: []
 difference: []
-results_sha256: cdd040461ebd644a04b832e1855c68508c27025ca9ac20ad3d5144da20efed69
+results_sha256: d6f16c016c7d5d7b1fe3f4f67cb7f59bf5a29f1012b6067eead7aad9223787c0
 results:
   notes:
-    step: 02c43cb977b227df
+    step: 3526eec0399f8e54
     metrics: [rows]
     rows:
     - [primary, '', '', rows, 40, null, null, null]
@@ -53,14 +53,14 @@ results:
     - [primary, '', '', keys, 2, null, null, null]
     sums: []
   scored:
-    step: 47442838192c797b
+    step: 2cc78aca4bc9c568
     metrics: [rows]
     rows:
     - [primary, '', '', rows, 40, null, null, null]
     - [stem=porter, '', '', rows, 40, null, null, null]
     sums: []
   matrix:
-    step: a7892041c4036ea0
+    step: deb55650e8f2391b
     metrics: [documents, features, sparsity, tokens]
     rows:
     - [primary, '', '', documents, 40, null, null, null]
@@ -73,35 +73,35 @@ results:
     - [stem=porter, '', '', tokens, 320, null, null, null]
     sums: []
   fit:
-    step: 4787a1114514a9b4
+    step: f4e4ed1ec39458a5
     metrics: [estimate, p, r2, se]
     rows:
-    - [primary, '', '', r2, 0.43135196856279623, null, null, 40]
-    - [primary, '', term=good, estimate, 3.5004550898203597, 2.1567991387513903, 4.844111040889329, 40]
-    - [primary, '', term=good, p, 5.9480292611567695e-06, null, null, 40]
-    - [primary, '', term=good, se, 0.6631432973846105, null, null, 40]
-    - [control=year, '', '', r2, 0.43160173079195707, null, null, 40]
-    - [control=year, '', term=good, estimate, 3.5154995308101356, 2.1309128571481137, 4.900086204472157, 40]
-    - [control=year, '', term=good, p, 9.510856107080034e-06, null, null, 40]
-    - [control=year, '', term=good, se, 0.6827034018110921, null, null, 40]
-    - [control=year, '', term=year, estimate, -0.010468423522051856, -0.179271791375183, 0.1583349443310793, 40]
-    - [control=year, '', term=year, p, 0.9006112140062293, null, null, 40]
-    - [control=year, '', term=year, se, 0.08323251672335001, null, null, 40]
-    - [stem=porter, '', '', r2, 0.43135196856279623, null, null, 40]
-    - [stem=porter, '', term=good, estimate, 3.5004550898203597, 2.1567991387513903, 4.844111040889329, 40]
-    - [stem=porter, '', term=good, p, 5.9480292611567695e-06, null, null, 40]
-    - [stem=porter, '', term=good, se, 0.6631432973846105, null, null, 40]
+    - [primary, '', '', r2, 0.9372172797543361, null, null, 40]
+    - [primary, '', term=good, estimate, 7.971512974051897, 7.2841963001786025, 8.658829647925192, 40]
+    - [primary, '', term=good, p, 7.754390954941265e-24, null, null, 40]
+    - [primary, '', term=good, se, 0.33921588714517875, null, null, 40]
+    - [control=year, '', '', r2, 0.9377175469730611, null, null, 40]
+    - [control=year, '', term=good, estimate, 8.004291106245438, 7.298709689819941, 8.709872522670935, 40]
+    - [control=year, '', term=good, p, 4.039022412274067e-23, null, null, 40]
+    - [control=year, '', term=good, se, 0.34790370470224474, null, null, 40]
+    - [control=year, '', term=year, estimate, -0.022808116984673096, -0.10882983137268828, 0.06321359740334209, 40]
+    - [control=year, '', term=year, p, 0.5940679717202425, null, null, 40]
+    - [control=year, '', term=year, se, 0.04241505292478028, null, null, 40]
+    - [stem=porter, '', '', r2, 0.9372172797543361, null, null, 40]
+    - [stem=porter, '', term=good, estimate, 7.971512974051897, 7.2841963001786025, 8.658829647925192, 40]
+    - [stem=porter, '', term=good, p, 7.754390954941265e-24, null, null, 40]
+    - [stem=porter, '', term=good, se, 0.33921588714517875, null, null, 40]
     sums: []
   helps:
-    step: 03596abd59f70f59
+    step: 34ec2d26bf0e8bca
     metrics: [joint_p, p, share_supported, supported]
     rows:
     - [primary, '', '', joint_p, 0.000999000999000999, null, null, null]
-    - [primary, '', '', p, 2.9740146305783847e-06, null, null, 40]
+    - [primary, '', '', p, 3.8771954774706326e-24, null, null, 40]
     - [primary, '', '', share_supported, 1, null, null, 3]
     - [primary, '', '', supported, 1, null, null, 40]
-    - [control=year, '', '', p, 4.755428053540017e-06, null, null, 40]
+    - [control=year, '', '', p, 2.0195112061370334e-23, null, null, 40]
     - [control=year, '', '', supported, 1, null, null, 40]
-    - [stem=porter, '', '', p, 2.9740146305783847e-06, null, null, 40]
+    - [stem=porter, '', '', p, 3.8771954774706326e-24, null, null, 40]
     - [stem=porter, '', '', supported, 1, null, null, 40]
     sums: []

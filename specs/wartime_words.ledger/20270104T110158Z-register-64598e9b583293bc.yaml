@@ -1,8 +1,8 @@
 format: 1
 event: register
-time: '2027-01-04T10:56:45Z'
+time: '2027-01-04T11:01:58Z'
 after:
-  20270104T105642Z-run-b0cd1fcb08522f43.yaml: b0cd1fcb08522f435137747148609dbf494a6f3392817bfd1c032733e9aa8698
+  20270104T110156Z-run-f139638cfcb4240d.yaml: f139638cfcb4240def442fbb9c2c4cd142b92c4692bb30f251478e4c16cb6ed8
 commit: null
 versions:
   textspec: 0.1.0
