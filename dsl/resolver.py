@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from . import limits, slips
 from .arguments import parse_declared
@@ -16,7 +15,6 @@ from .parser import parse
 from .plan import Plan, Step
 from .scope import Defaults, Memory, Program, Scope
 from .seal import seal_errors
-from .source import Source
 from .spec import Node, Output, Spec
 from .syntax import Call, Dollar, Name, Operation, Scalar, Statement, Syntax, is_operation, text_of, walk
 from .values import Value, Vector
@@ -37,17 +35,6 @@ def compile_study(source: str, defaults: Defaults | None = None) -> Plan:
     if errors := resolver.errors or seal_errors(plan):
         raise StudyError(*sorted(set(errors), key=lambda error: (error.span, error.cause)))
     return plan
-
-
-def mistakes_in(path: Path) -> tuple[Source, tuple[Diagnostic, ...]]:
-    """All that `check` finds in a file."""
-    source = Source(path)
-    try:
-        source = Source.read(path)
-        compile_study(source.text)
-    except StudyError as error:
-        return source, error.diagnostics
-    return source, ()
 
 
 class _Resolver:

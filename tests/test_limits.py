@@ -4,7 +4,7 @@ import pytest
 
 from support import data_error, study_error
 from textspec.dsl import limits
-from textspec.dsl.resolver import mistakes_in
+from textspec.runtime.checking import mistakes_in
 
 TOY = 'toy <- corpus(tibble(text = "a b", y = 1))\nwords <- counts(tokenizer())\nout <- '
 
