@@ -78,6 +78,13 @@ def find_slopes(columns: Columns, errors: Floats, slopes: Floats) -> None:
         slopes[column] = abs(column_dot(columns, column, errors))
 
 
+@kernel(_nrt=False, no_cfunc_wrapper=True)
+def subtract_fitted(columns: Columns, weights: Floats, linear: Floats) -> None:
+    for column in range(len(weights)):
+        if weights[column] != 0:
+            add_column(columns, column, -weights[column], linear)
+
+
 @inner_kernel
 def _accept_if_better(problem: Problem, fit: Fit, penalised: Floats, l1: float, l2: float, slack: float) -> bool:
     """Move to the trial point, unless its objective is higher by more than `slack`."""

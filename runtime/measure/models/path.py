@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .newton import Fit, Problem, find_slopes, measure_columns, solve
+from .newton import Fit, Problem, find_slopes, measure_columns, solve, subtract_fitted
 from .quadratic import Columns, Floats, Quadratic
 
 # Tolerances, as shares of the objective.
@@ -86,7 +86,7 @@ class Solver:
         starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
         shape = (len(self.penalised) - 2, len(strengths))
         matrix = sparse.csc_array((np.concatenate(values), np.concatenate(kept), starts), shape=shape)
-        return Path(matrix, np.array(intercepts), np.array(converged), walk.entries_swept)
+        return Path(matrix, np.array(intercepts), np.array(converged) & walk.is_consistent(), walk.entries_swept)
 
 
 class _Walk:
@@ -124,6 +124,12 @@ class _Walk:
         if strength > 0 and (not self._visited or strength < self._visited[-1] * (1 - 1e-9)):
             self._visited.append(strength)
         return converged
+
+    def is_consistent(self) -> bool:
+        """Whether the fitted values, which are only ever updated, are still those that the weights give."""
+        drift = self.fit.linear.copy()
+        subtract_fitted(self._problem.columns, self.fit.weights, drift)
+        return bool(np.abs(drift).max() <= 1e-6 * (1 + np.abs(self.fit.linear).max()))
 
     def _reach(self, strength: float) -> float:
         """The next step's length over the last one's. Lasso weights are linear in the penalty, or in its logarithm."""

@@ -269,7 +269,8 @@ def descend(
         total += fall
         # The more sweeps it has taken, the slower the descent, and the more remains beyond the last one.
         remaining = max(fall, 0.25 * previous) * (1 + 0.5 * sweep)
-        if remaining <= tolerance * objective:
+        # Conjugate gradients can end exactly, and a step beyond that is rounding, which they would magnify.
+        if remaining <= tolerance * objective or (not has_kinks and fall <= 1e-15 * objective):
             return sweep + 1, True
         if remaining <= total * min(0.1, 10 * total / objective):
             return sweep + 1, False

@@ -183,3 +183,36 @@ def test_penalties_that_differ_only_by_rounding():
     path = Solver(sparse.csc_array(dense), 0, True, 0.0).path(outcome, [1e3, np.nextafter(1e3, 0), 1.0])
     oracle = LogisticRegression(tol=1e-10).fit(dense, outcome)
     assert path.weights.toarray()[:, 2] == pytest.approx(oracle.coef_[0], abs=1e-3)
+
+
+def small_problem(rng):
+    """So few distinct rows that the minimum is reached exactly, after which any further step is rounding alone."""
+    width = int(rng.integers(2, 12))
+    kind = rng.integers(3)
+    codes = np.tile(np.arange(width), 5) if kind == 0 else rng.integers(width, size=40)
+    matrix = np.eye(width)[codes] if kind < 2 else rng.poisson(1, (40, width)).astype(float)
+    return matrix, matrix @ rng.normal(0, 3, width) + rng.normal(size=len(matrix)) * rng.integers(2)
+
+
+@pytest.mark.parametrize("logistic", [False, True])
+@pytest.mark.parametrize("mix", [0, 0.5, 1])
+def test_small_problems_meet_the_conditions_of_a_minimum(mix, logistic):
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        matrix, outcome = small_problem(rng)
+        if logistic:
+            outcome = (outcome + rng.logistic(size=len(outcome)) > 0) * 1.0
+            outcome[:2] = 0, 1
+        free = 0 if logistic else int(rng.integers(3))
+        strengths = np.geomspace(10, 0.01, rng.integers(1, 6)) * rng.uniform(0.02, 1)
+        path = Solver(sparse.csc_array(matrix), free, logistic, mix).path(outcome, strengths, EXACT)
+        weights = path.weights.toarray()
+        linear = matrix @ weights + path.intercepts
+        errors = outcome[:, None] - (expit(linear) if logistic else linear)
+        penalties = np.outer(np.arange(matrix.shape[1]) >= free, strengths)
+        slopes = matrix.T @ errors - (1 - mix) * penalties * weights
+        misses = np.where(
+            weights, np.abs(slopes - mix * penalties * np.sign(weights)), np.abs(slopes) - mix * penalties
+        )
+        assert path.converged.all()
+        assert max(misses.max(), np.abs(errors.sum(axis=0)).max()) < 1e-3 * (1 + outcome.std())
