@@ -6,6 +6,7 @@ from functools import cache
 
 from .diagnostics import Diagnostic, Span, did_you_mean, listing
 from .parser import parse
+from .slips import argument_hint
 from .syntax import Argument, Call, Operation, Syntax
 
 DOTS = "..."
@@ -48,7 +49,8 @@ def unknown_argument(call: Call, given: Argument, names: Sequence[str]) -> Diagn
     if not given.name:
         return Diagnostic(given.span, f"`{call.function}()` is given too many arguments", known)
     cause = f"`{call.function}()` has no argument `{given.name}`"
-    return Diagnostic(given.span, cause, did_you_mean(given.name, names, known))
+    habit = argument_hint(call.function, given.name)
+    return Diagnostic(given.span, cause, habit or did_you_mean(given.name, names, known))
 
 
 @cache

@@ -35,7 +35,8 @@ class Diagnostic:
         line = line[start : start + _LONGEST_QUOTED_LINE]
         indent = self.span.column - 1 - start
         caret = " " * indent + "^" * max(1, min(self.span.length, len(line) - indent))
-        parts = [f"{file}:{self.span.line}:{self.span.column}: error: {self.cause}", f"  {line}", f"  {caret}"]
+        parts = [f"{file}:{self.span.line}:{self.span.column}: error: {self.cause}"]
+        parts.extend([f"  {line}", f"  {caret}"] if source else [])
         parts.extend(f"  {line}" for line in self.evidence.splitlines())
         if self.hint:
             parts.append(f"  hint: {self.hint}")

@@ -51,12 +51,21 @@ _FUNCTIONS = {
     "seq_len seq_along": "write `1:n`, or in a table `row_number()`",
     "system system2 eval parse": "a study runs no code",
 }
+_ARGUMENTS = {
+    ("regress", "cluster"): "write `vcov = ~firm`",
+    **{(verb, "min_df"): "write `min_docs`, a number of documents" for verb in ("counts", "tfidf")},
+    **{(verb, "max_df"): "write `max_share`, a share of the documents" for verb in ("counts", "tfidf")},
+}
 _OPERATORS = {"%>%": "write `|>`", "&&": "write `&`", "||": "write `|`"}
 
 
 def unknown_function(name: str, known: Iterable[str]) -> str:
     habit = next((hint for names, hint in _FUNCTIONS.items() if name in names.split()), None)
     return habit or did_you_mean(name, known, "`textspec help` lists the verbs")
+
+
+def argument_hint(function: str, name: str) -> str:
+    return _ARGUMENTS.get((function, name), "")
 
 
 def name_slip(node: Name) -> Diagnostic | None:

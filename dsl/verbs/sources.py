@@ -3,9 +3,10 @@
 import re
 from pathlib import PureWindowsPath
 
+from ..diagnostics import listing
 from ..expression import Column
 from ..kinds import AnyVector, Choice, Either, Flag, Instance, OneColumn, Paths, Text, Texts, Whole
-from ..shape import Shape, Shapes
+from ..shape import ColumnError, Shape, Shapes
 from ..spec import Constant, Spec, TableNode, arg, dots, optional, parameters, verb
 from ..values import DataPath, Named, Value, Vector
 
@@ -119,7 +120,11 @@ class Corpus(Reader, _CorpusFirst):
                 )
 
     def check_columns(self, shapes: Shapes) -> None:
-        self._given(shapes).require(*self.find(Column))
+        given = self._given(shapes)
+        if "text" not in self.origin.written and self.text.name not in given.columns and not given.open:
+            hint = f"name it with `text =`; the columns are {listing(given.columns, 20)}"
+            raise ColumnError("no column is called `text`, so which has the text?", hint)
+        given.require(*self.find(Column))
 
     def shape(self, shapes: Shapes) -> Shape:
         given = self._given(shapes)
@@ -157,6 +162,12 @@ class Tibble(TableNode):
         return Shape(tuple(column.name for column in self.columns))
 
 
+_DATA_ENDINGS = (
+    ".csv", ".tsv", ".tab", ".dat", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".xlsx", ".dta",
+    ".html", ".htm", ".dic", ".cat", ".yml", ".yaml",
+)  # fmt: skip
+
+
 @verb("download")
 class Download(Constant):
     """A path to a file that is fetched once, if it is absent, and never again.
@@ -173,7 +184,12 @@ class Download(Constant):
         if not stays_inside(self.path):
             hint = 'write a relative path without `..`, such as "raw/speeches.csv"'
             self.fail("`path` must name a file inside the data folder", hint, "path")
-        return DataPath(self.path.replace("\\", "/"), url=self.url)
+        path = self.path.replace("\\", "/")
+        # Another name could be one that Python, R, git or an editor would run.
+        if not path.lower().removesuffix(".gz").endswith(_DATA_ENDINGS) or re.search(r"(?:^|/)\.[^/]", path):
+            hint = f"end it in one of {listing(_DATA_ENDINGS, 20)}, and start no part of it with a dot"
+            self.fail("`path` must be the name of a data file", hint, "path")
+        return DataPath(path, url=self.url)
 
 
 @verb("system.file")

@@ -12,6 +12,8 @@ import polars as pl
 import xxhash
 from numpy.typing import NDArray
 
+from .. import leftovers
+
 A = TypeVar("A")
 B = TypeVar("B")
 
@@ -103,14 +105,13 @@ class Shelf:
         batch = pa.record_batch([texts.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())], names=["text"])
         self.folder.mkdir(parents=True, exist_ok=True)
         draft = self.folder / f"{uuid.uuid4().hex}.tmp"
-        with pa.OSFile(str(draft), "wb") as file, pa.ipc.new_file(file, batch.schema) as writer:
-            writer.write_batch(batch)
-        shard = _content_hash(draft)
-        if self.is_whole(shard):
+        with leftovers.afterwards(draft.unlink):
+            with pa.OSFile(str(draft), "wb") as file, pa.ipc.new_file(file, batch.schema) as writer:
+                writer.write_batch(batch)
+            shard = _content_hash(draft)
             # Windows cannot replace a file that another run has mapped.
-            draft.unlink()
-        else:
-            os.replace(draft, self.path(shard))
+            if not self.is_whole(shard):
+                os.replace(draft, self.path(shard))
         handle = pl.struct(
             shard=pl.lit(shard, pl.UInt64),
             offset=pl.int_range(pl.len(), dtype=pl.UInt32),

@@ -73,6 +73,8 @@ def finding_notes(sample: str, agreement: Agreement, by: str) -> list[Note]:
     spread = f"{gap.metric} runs from {np.nanmin(values):.3g} to {np.nanmax(values):.3g}"
     verdict = "errors differ" if gap.p < LEVEL else "no difference in errors was found"
     power = f"These {gap.n:,} rows had 80% power to see a gap in {gap.metric} of {gap.detectable:.2g}."
+    if gap.metric != "mae" and gap.detectable > 1:
+        power = f"These groups are too small to show any gap in {gap.metric} reliably."
     return [*notes, sample_note(sample, f"{verdict} across {by} (p = {gap.p:.2g}): {spread}. {power}", gap.p < LEVEL)]
 
 

@@ -23,6 +23,7 @@ def labels(text, step):
         ("a <- tokenizer(stopwords = None)", "1:28", "write `NULL`"),
         ("a <- tokenizer(stem = porter)", "1:23", '"porter"'),
         ("a <- counts(tokenizer)", "1:13", "tokenizer()"),
+        ("a <- counts(max_df = 0.5)", "1:13", "`max_share`"),
         ("a <- dtm()", "1:6", "needs `data`"),
         ("a <- b\nb <- 1", "1:6", "before it is set"),
         ("a <- 1\na <- 2", "2:1", "already set"),

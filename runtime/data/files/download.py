@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
+from ... import leftovers
 from ...errors import DataError
 from .documents import HTML_ENDINGS
 
@@ -33,7 +34,7 @@ def download(url: str, folder: Path, name: str) -> Path:
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with leftovers.afterwards(draft.unlink):
             with draft.open("xb") as file:
                 _transfer(url, file)
                 file.flush()
@@ -42,8 +43,6 @@ def download(url: str, folder: Path, name: str) -> Path:
             # Another run may have fetched it meanwhile.
             if not target.exists():
                 draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except urllib.error.HTTPError as fault:
         raise DataError(f"{url} answered with the error {fault.code}, so nothing was saved", _BY_HAND) from None
     except (http.client.HTTPException, OSError, ValueError) as fault:

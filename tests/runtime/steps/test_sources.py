@@ -114,6 +114,8 @@ def test_a_file_in_a_package_that_is_not_imported(tmp_path, monkeypatch):
         ('download("https://example.org/a.csv", "../a.csv")', "inside the data folder"),
         ('download("https://example.org/a.csv", "C:a.csv")', "inside the data folder"),
         ('download("https://example.org/a.csv", "/a.csv")', "inside the data folder"),
+        ('download("https://example.org/a.csv", "numba.py")', "name of a data file"),
+        ('download("https://example.org/a.csv", ".github/workflows/a.yml")', "name of a data file"),
         ('system.file("../a.csv", package = "sotu")', "inside the package"),
         ('system.file("a.csv", package = "a.b")', "not the name of a package"),
     ],
