@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 import xxhash
 from numba.core import caching, event, serialize
+from numba.core.runtime import rtsys
 
 from .atomic import replacing
 from .folders import own_folder
@@ -41,7 +42,8 @@ class _MachineCode(caching.NullCache):  # type: ignore[misc]
         self._folder = _kernel_folder(Path(function.__code__.co_filename).parent)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Stored code needs only numba's runtime, and not the compiler's tables, which are slow to load.
+        rtsys.initialize(context)
         try:
             stored = self._path(signature, context.codegen()).read_bytes()
         except OSError:

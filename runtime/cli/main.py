@@ -1,5 +1,6 @@
 """The entry point of the `textspec` command."""
 
+import gc
 import importlib
 import io
 import os
@@ -12,6 +13,10 @@ from ..leftovers import remove_all
 from .app import app
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+# Importing makes many objects and no garbage, and looking for some would take a fifth of a small study's time.
+gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 # Each module of this package adds its commands, and imports what is heavy only when one of them runs.
 for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
@@ -29,6 +34,8 @@ def main() -> None:
         try:
             app()
         finally:
+            # The process is ending, so its memory need not be searched for cycles.
+            gc.freeze()
             # On the way out, no one is left to catch a KeyboardInterrupt.
             if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
                 signal.signal(signal.SIGINT, _leave)

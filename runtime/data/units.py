@@ -23,10 +23,11 @@ _CUT_TITLE = (
     r"((?-u:\b)(?:Mr|Ms|Mx|Mrs|Mses|Mmes|Messrs|Dr|Drs|Prof|Sens?|Reps?|Govs?)\.[^\S\n\f]*\n?[^\S\n\f]*)\f([^\n])"
 )
 # What marks a list's item, a quotation or an aside to sentencex. An apostrophe inside a word does not.
-_MARK = r"""^\s*(?:[^\w\s]+|\w{1,4}[.)]\s)|["`<>„‚\p{Ps}\p{Pe}\p{Pi}”»›]|\B['’]|['’]\B|--"""
+_ITEM_MARK = r"^\s*(?:[^\w\s]+|\w{1,4}[.)]\s)"
+_ENCLOSING_MARK = r"""["`<>„‚\p{Ps}\p{Pe}\p{Pi}”»›]|\B['’]|['’]\B"""
 _CLOSING, _OPENING = r"""["'\p{Pe}\p{Pi}\p{Pf}]*""", r"""["'¿¡\p{Ps}\p{Pi}\p{Pf}]*"""
 _LIKELY_END = rf"(\p{{Sentence_Terminal}}{_CLOSING}\s+|[。！？]){_OPENING}[\p{{Lu}}\p{{Lo}}]"
-_MARKS, _LIKELY_ENDS = regex.compile(_MARK), regex.compile(_LIKELY_END)
+_LIKELY_ENDS = regex.compile(_LIKELY_END)
 
 
 def paragraphs(texts: pl.Series, at_every_line: bool = False) -> pl.Series:
@@ -42,16 +43,24 @@ def sentences(texts: pl.Series, language: str) -> pl.Series:
     marked = pl.Series(["\f".join(cut(text)) for text in blocks], dtype=pl.String)
     units = marked.str.split("\f").to_frame("unit").with_row_index("row").explode("unit")
     enclosing = units["unit"].str.contains(_LIKELY_END).arg_true()
-    recut = pl.Series([_cut_inside_marks(unit, cut) for unit in units["unit"].gather(enclosing)], dtype=pl.String)
+    long = units["unit"].gather(enclosing)
+    recut = pl.Series(list(map(partial(_cut_inside_marks, cut), long, _without_marks(long))), dtype=pl.String)
     units = units.with_columns(units["unit"].scatter(enclosing, recut))
     marked = units.group_by("row", maintain_order=True).agg(pl.col("unit").str.join("\f"))["unit"]
     return marked.str.replace_all(_CUT_TITLE, "${1}${2}")
 
 
-def _cut_inside_marks(unit: str, cut: Callable[[str], list[str]]) -> str:
+def _without_marks(units: pl.Series) -> pl.Series:
+    """With a space for each character of a mark, so that all else keeps its place."""
+    unit = pl.col(units.name)
+    unlisted = unit.str.replace(_ITEM_MARK, "").str.pad_start(unit.str.len_chars())
+    bare = unlisted.str.replace_all("--", "  ", literal=True).str.replace_all(_ENCLOSING_MARK, " ")
+    return units.to_frame().select(bare).to_series()
+
+
+def _cut_inside_marks(cut: Callable[[str], list[str]], unit: str, bare: str) -> str:
     """sentencex keeps a quotation or an item whole, however long. So it is asked again, with the marks blanked out."""
-    bare, marks = _MARKS.subn(lambda mark: " " * len(mark[0]), unit)
-    if not marks:
+    if bare == unit:
         return unit
     ends = set(accumulate(map(len, cut(bare))))
 

@@ -10,8 +10,10 @@ from ..kernels import kernel
 from .buffers import Buffer, Bytes, Positions
 from .characters import ALONE, APOSTROPHE, BREAK, CODE_POINTS, DIGIT, LETTER, MARK, POINT, SPACE
 
-_ONE, _TWO, _THREE, _FOUR, _EIGHT = (np.uint64(number) for number in (1, 2, 3, 4, 8))
+_ZERO, _ONE, _TWO, _THREE, _FOUR, _EIGHT = (np.uint64(number) for number in (0, 1, 2, 3, 4, 8))
 _HIGH_BITS = np.uint64(0x8080808080808080)
+# A character's bytes, by the top four bits of its first.
+_WIDTHS = np.array([1] * 12 + [2, 2, 3, 4], np.uint64)
 _LINE_FEED, _CARRIAGE_RETURN = 10, 13
 
 
@@ -29,7 +31,8 @@ def find_runs(buffer: Buffer, classes: Bytes, shortest: int) -> tuple[Positions,
     most = int(buffer.offsets[-1]) // 2 + len(buffer.offsets)
     starts, ends = np.empty(most, np.uint32), np.empty(most, np.uint32)
     row_starts = np.zeros(len(buffer.offsets), np.int64)
-    _scan(buffer.data, buffer.offsets, classes, shortest, starts, ends, row_starts)
+    edges = np.empty(int(np.diff(buffer.offsets).max(initial=0)) + 4, np.uint32)
+    _scan(buffer.data, buffer.offsets, classes, shortest, edges, (starts, ends, row_starts))
     return starts[: row_starts[-1]], ends[: row_starts[-1]], row_starts
 
 
@@ -70,41 +73,58 @@ def _survey(data: Bytes, eights: NDArray[np.uint64], size: int, seen: NDArray[np
             at = stop
 
 
-@kernel()
+@kernel(_nrt=False)
+def _find_edges(data: Bytes, first: np.uint64, stop: np.uint64, classes: Bytes, edges: Positions) -> np.uint64:
+    """Writes each token's start and end in turn, and returns how many of those there are."""
+    found, was_inside, last = _ZERO, _ZERO, classes[0]
+    # Byte by byte, so that reading one need not wait for the last one's width.
+    for at in range(first, stop):
+        kind = classes[data[at]]
+        inside = np.uint64(kind & (LETTER | DIGIT) != 0)
+        if data[at] >= 0x80 or kind & (APOSTROPHE | POINT):
+            if data[at] & 0xC0 == 0x80:
+                continue
+            point, after = _decode(data, at)
+            kind = classes[point]
+            inside = np.uint64(kind & (LETTER | DIGIT) != 0)
+            if kind & ALONE:
+                edges[found] = at
+                found += was_inside
+                edges[found], edges[found + _ONE] = at, after
+                found, was_inside = found + _TWO, _ZERO
+            elif was_inside and kind & MARK:
+                inside = _ONE
+            elif was_inside and kind & (APOSTROPHE | POINT) and after < stop:
+                joins = (LETTER | DIGIT) if kind & APOSTROPHE else last & DIGIT
+                inside = np.uint64(classes[_decode(data, after)[0]] & joins != 0)
+        # Arithmetic, not a branch: no processor can guess where a word ends.
+        edges[found] = at
+        found += inside ^ was_inside
+        was_inside, last = inside, kind
+    edges[found] = stop
+    return found + was_inside
+
+
+@kernel(_nrt=False)
 def _scan(
     data: Bytes,
     offsets: NDArray[np.int64],
     classes: Bytes,
     shortest: int,
-    starts: Positions,
-    ends: Positions,
-    row_starts: NDArray[np.int64],
+    edges: Positions,
+    tokens: tuple[Positions, Positions, NDArray[np.int64]],
 ) -> None:
-    found = np.uint64(0)
+    starts, ends, row_starts = tokens
+    found = _ZERO
     for row in range(len(offsets) - 1):
-        at, stop = np.uint64(offsets[row]), np.uint64(offsets[row + 1])
-        while at < stop:
-            start = at
-            point, at = _decode(data, at)
-            last, end, length = classes[point], at, 1
-            if last & (LETTER | DIGIT):
-                while at < stop:
-                    point, at = _decode(data, at)
-                    kind = classes[point]
-                    if kind & (LETTER | DIGIT | MARK):
-                        last, end, length = kind, at, length + 1
-                        continue
-                    if kind & (APOSTROPHE | POINT) and at < stop:
-                        following = classes[_decode(data, at)[0]]
-                        if following & ((LETTER | DIGIT) if kind & APOSTROPHE else last & DIGIT):
-                            continue
-                    if kind & ALONE:
-                        at = end
-                    break
-            elif not last & ALONE:
-                continue
+        count = _find_edges(data, np.uint64(offsets[row]), np.uint64(offsets[row + 1]), classes, edges)
+        for token in range(count >> _ONE):
+            start, end = edges[_TWO * token], edges[_TWO * token + _ONE]
+            last_needed = np.uint64(start)
+            for _ in range(1, shortest):
+                last_needed = min(last_needed + _WIDTHS[data[last_needed] >> 4], np.uint64(end))
             starts[found], ends[found] = start, end
-            found += np.uint64(length >= shortest)
+            found += np.uint64(last_needed < end)
         row_starts[row + 1] = found
 
 
