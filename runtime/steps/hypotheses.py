@@ -45,13 +45,9 @@ class _Verdict:
 
 @runs(Hypothesis)
 def hypotheses(steps: Sequence[Step], run: Run) -> dict[tuple[str, Cell], Outcome]:
-    outcomes: dict[tuple[str, Cell], Outcome] = {}
-    for is_exploratory in (False, True):
-        family = [step for step in steps if (step.name in run.exploratory) == is_exploratory]
-        tests = {step.name: _tests(step, run) for step in family}
-        if family and not run.sealed:
-            outcomes |= _outcomes(family, tests, run)
-    return outcomes
+    """The engine gives it the registered hypotheses apart from those that were added since."""
+    tests = {step.name: _tests(step, run) for step in steps}
+    return {} if run.sealed else _outcomes(steps, tests, run)
 
 
 def _nodes(step: Step) -> dict[Cell, Hypothesis]:
@@ -176,4 +172,4 @@ def _joint(step: Step, tests: dict[Cell, _Test], run: Run) -> float:
         return None if tests[cell].failure else CurveCell(run.value(claim.step), claim.name, claim.bound)
 
     seed = int(run.random("joint test").integers(2**63))
-    return joint_p([partial(load, cell) for cell in cells], nodes[PRIMARY].claim.operator, seed)
+    return joint_p([partial(load, cell) for cell in cells], nodes[PRIMARY].claim.operator, seed, map_cells=run.map)

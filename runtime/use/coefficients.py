@@ -83,8 +83,8 @@ class Regression:
             if self.labels:
                 row |= {"naive_estimate": coefficient.naive, "labelled_estimate": coefficient.labelled}
                 row |= {"power": coefficient.power}
-            rows.append(row)
-        return pl.DataFrame(rows).fill_nan(None)
+            rows.append({name: None if value != value else value for name, value in row.items()})
+        return pl.DataFrame(rows, schema=dict.fromkeys(rows[0], pl.Float64) | {"term": pl.String})
 
 
 def _parts(term: str) -> list[str]:

@@ -7,9 +7,11 @@ counts with five columns for each cell, whatever their terms, fixed effects and 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from ..data.shards import Map, map_in_turn
 from .coefficients import Moments, Regression
 from .groupings import Floats, Grouping, Integers, Mask
 from .resampling import Scheme
@@ -40,19 +42,19 @@ class CurveCell:
 Loader = Callable[[], CurveCell | None]
 
 
-def joint_p(cells: Sequence[Loader], operator: str, seed: int, draws: int = DRAWS) -> float:
+def joint_p(
+    cells: Sequence[Loader], operator: str, seed: int, draws: int = DRAWS, map_cells: Map = map_in_turn
+) -> float:
     """How often, if the null held in every cell, the median t statistic would be as far out as it is.
 
     A cell that failed stays in the curve with a t statistic of zero, as observed and in every draw.
     """
     scheme = Scheme.covering(lambda: (cell.moments for load in cells if (cell := load())))
     at_once = max(1, _ENTRIES_AT_ONCE // (_SUMS * scheme.units))
-    observed, medians = np.zeros(len(cells)), []
+    batches, medians = [cells[start : start + at_once] for start in range(0, len(cells), at_once)], []
     for counts in scheme.counts(draws, seed):
-        statistics = np.empty((len(cells), len(counts)))
-        for start in range(0, len(cells), at_once):
-            batch = slice(start, start + at_once)
-            observed[batch], statistics[batch] = _observed_and_drawn(cells[batch], scheme, counts)
+        found = map_cells(partial(_observed_and_drawn, scheme=scheme, counts=counts), batches)
+        observed, statistics = map(np.concatenate, zip(*found, strict=True))
         medians.append(np.median(statistics, axis=0, overwrite_input=True))
     drawn, median = np.concatenate(medians), np.median(observed)
     as_extreme = {">": drawn >= median, "<": drawn <= median, "!=": np.abs(drawn) >= abs(median)}[operator]

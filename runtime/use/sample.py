@@ -129,8 +129,8 @@ def _complete_rows(problem: Problem, notes: list[Note]) -> Mask:
 
 
 def unusable(column: pl.Series) -> Mask:
-    gaps = ~column.is_finite().fill_null(False) if column.dtype.is_float() else column.is_null()
-    return gaps.to_numpy()
+    gaps: Mask = ~np.isfinite(column.to_numpy()) if column.dtype.is_float() else column.is_null().to_numpy()
+    return gaps
 
 
 def _weights(column: pl.Series, rows: Mask) -> Floats:

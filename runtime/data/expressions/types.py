@@ -35,7 +35,8 @@ def plain(column: pl.Series) -> pl.Series:
     """A table's column as one of the few types that expressions work on. NaN is NA."""
     dtype = column.dtype
     if dtype.is_float() or dtype.is_decimal():
-        return column.cast(pl.Float64).fill_nan(None)
+        floats = column.cast(pl.Float64)
+        return floats.fill_nan(None) if floats.is_nan().any() else floats
     if dtype.is_integer():
         whole = column.cast(pl.Int64, strict=False)
         return whole if whole.null_count() == column.null_count() else column.cast(pl.String)
