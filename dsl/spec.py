@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 SpecType = TypeVar("SpecType", bound="type[Spec]")
 
+_ATOMS = (str, float, int, type(None), Vector, Syntax, UnreadFormula)
+
 VERBS: dict[str, type[Spec]] = {}
 
 
@@ -101,7 +103,11 @@ class Spec:
 
     def find(self, kind: type[T]) -> list[T]:
         """Everything of a type among the arguments and within their settings, but not within other nodes."""
-        return [part for part in _parts(tuple(self.arguments().values())) if isinstance(part, kind)]
+        return [part for part in self._contents if isinstance(part, kind)]
+
+    @cached_property
+    def _contents(self) -> tuple[object, ...]:
+        return tuple(_parts(tuple(self.arguments().values())))
 
     @cached_property
     def inputs(self) -> tuple[Node, ...]:
@@ -170,8 +176,12 @@ class Node(Spec):
 
     def tables(self) -> list[TableNode]:
         """The tables that it is given directly, and not through a setting."""
+        return list(self._tables)
+
+    @cached_property
+    def _tables(self) -> tuple[TableNode, ...]:
         given = _parts(tuple(self.arguments().values()), enter_settings=False)
-        return [part for part in given if isinstance(part, TableNode)]
+        return tuple(part for part in given if isinstance(part, TableNode))
 
     def check_columns(self, shapes: Shapes) -> None:
         """Ask for each column that it needs. By default: every one that it names, from its first table."""
@@ -249,7 +259,7 @@ def lineage(*roots: Node, stop: Callable[[Node], bool] = lambda node: False) -> 
 
 
 def _parts(value: object, enter_settings: bool = True) -> Iterator[object]:
-    if isinstance(value, str | float | int | Vector | Syntax | UnreadFormula | None):
+    if isinstance(value, _ATOMS):
         return
     yield value
     if isinstance(value, Node | Expr) or (isinstance(value, Spec) and not enter_settings):

@@ -18,13 +18,13 @@ def blocks(language):
         yield from (pytest.param(text, id=f"{page.stem}-{number}") for number, text in enumerate(found, start=1))
 
 
-@pytest.mark.parametrize("study", blocks("r"))
+@pytest.mark.parametrize("study", list(blocks("r")))
 def test_a_whole_study_runs(study, tmp_path):
     (tmp_path / "news.csv").write_bytes((ROOT / "runtime/cli/templates/news.csv").read_bytes())
     assert run(study, tmp_path).rows
 
 
-@pytest.mark.parametrize("fragment", blocks("r fragment"))
+@pytest.mark.parametrize("fragment", list(blocks("r fragment")))
 def test_a_fragment_parses(fragment):
     assert parse(fragment)
 

@@ -19,6 +19,7 @@ from .codec import Encoder, buffer_of, decode
 
 # Memory follows this, and not the number of cells.
 _MEMORY_BYTES = 128_000_000
+_SMALL_BYTES = 64_000
 _CHECKSUM_BYTES = 16
 _LENGTH_BYTES = 8
 
@@ -69,7 +70,9 @@ class Store:
             if self._held_bytes <= _MEMORY_BYTES:
                 return
             largest = max(self._held, key=lambda name: self._held[name].size)
-            for name in [name for name in self._held if name not in (largest, key)]:
+            # Writing a small entry costs as much as writing a large one, and frees next to nothing.
+            by_age = (name for name in self._held if name not in (largest, key))
+            for name in sorted(by_age, key=lambda name: self._held[name].size < _SMALL_BYTES):
                 if self._held_bytes - self._held[largest].size <= _MEMORY_BYTES * 3 // 4:
                     break
                 oldest = self._held.pop(name)

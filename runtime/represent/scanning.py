@@ -84,7 +84,7 @@ def _find_edges(data: Bytes, first: np.uint64, stop: np.uint64, classes: Bytes, 
         if data[at] >= 0x80 or kind & (APOSTROPHE | POINT):
             if data[at] & 0xC0 == 0x80:
                 continue
-            point, after = _decode(data, at)
+            point, after = _decode(data, np.uint64(at))
             kind = classes[point]
             inside = np.uint64(kind & (LETTER | DIGIT) != 0)
             if kind & ALONE:

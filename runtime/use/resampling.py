@@ -81,14 +81,14 @@ class Scheme:
         """For the block that starts at each unit, the sum of the values whose `first` and `last` units it holds."""
         if last is None:
             last = first
-        else:
-            within = last - first < self.block
+        elif not (within := last - first < self.block).all():
             values, first, last = values[within], first[within], last[within]
         if self.block == 1:
             return np.bincount(first, values, self.units).astype(np.float64, copy=False)
         # A value is in the blocks that start from `last - block + 1` to `first`. Positions are shifted by `block - 1`.
-        length = self.units + self.block
-        sums = np.cumsum(np.bincount(last, values, length) - np.bincount(first + self.block, values, length))[:-1]
+        changes = np.bincount(last, values, self.units + self.block)
+        changes[self.block :] -= np.bincount(first, values, self.units)
+        sums = np.cumsum(changes)[:-1]
         sums[self.units :] += sums[: self.block - 1]
         return sums[self.block - 1 :].astype(np.float64, copy=False)
 

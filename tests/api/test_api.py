@@ -27,7 +27,9 @@ def study(tmp_path, monkeypatch):
 def test_it_gives_what_the_command_writes(study):
     result = textspec.run(study, unblind=True, report=False)
     assert command("run", study, "--out", "other", "--unblind", "--no-report", cwd=study.parent).returncode == 0
-    written = pd.read_csv("other/results.csv", dtype={"n": "Int64"}).fillna({"sample": "", "group": ""})
+    written = pd.read_csv("other/results.csv", dtype={"n": "Int64", "sample": "str"}).fillna(
+        {"sample": "", "group": ""}
+    )
     pd.testing.assert_frame_equal(result.results, written, check_dtype=False)
     assert (result.state, result.out) == ("draft", study.parent / "results/a")
     assert list((study.parent / "a.ledger").iterdir())

@@ -39,7 +39,8 @@ def evaluate(expr: Expr, table: Table, by: Sequence[str] = ()) -> pl.Series:
     A level may have no rows. Aggregates and windows work within the groups of `by`, and a training row's value never
     depends on a held-out row.
     """
-    return table.workspace.shelf.load(Evaluator(table, by).column(expr).to_frame()).to_series()
+    values = Evaluator(table, by).column(expr)
+    return table.workspace.shelf.load(values.to_frame()).to_series() if is_stored(values) else values
 
 
 def evaluate_condition(expr: Expr, table: Table, by: Sequence[str] = ()) -> pl.Series:
