@@ -16,7 +16,7 @@ _PANDAS_CALLS = {"parquet": "read_parquet(path)", "csv": "read_csv(path)", "json
 
 def small_files(articles: pl.DataFrame, folder: Path) -> None:
     count = int(SMALL_FILES * SCALE)
-    texts = articles["text"].str.head(SMALL_FILE_CHARACTERS).str.replace_all("\r", "", literal=True)
+    texts = articles["text"].str.head(SMALL_FILE_CHARACTERS).str.replace_all("[\r\ufeff]", "")
     for number in range(count):
         (folder / f"{number:06}.txt").write_bytes(texts[number % len(texts)].encode())
     cat = timed(lambda: subprocess.check_output("ls | xargs cat", shell=True, cwd=folder), warm_up=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import heapq
 import json
 import os
 import threading
@@ -66,14 +67,15 @@ class Store:
             replaced = self._held.pop(key, None)
             self._held_bytes += held.size - (replaced.size if replaced else 0)
             self._held[key] = held
-            # The largest entry is not counted: it is most often the one that every cell is about to use.
             if self._held_bytes <= _MEMORY_BYTES:
                 return
-            largest = max(self._held, key=lambda name: self._held[name].size)
+            # The two largest are not counted: most often they are what every cell uses, and what one has just made.
+            largest = heapq.nlargest(2, self._held, key=lambda name: self._held[name].size)
+            room = _MEMORY_BYTES * 3 // 4 + sum(self._held[name].size for name in largest)
             # Writing a small entry costs as much as writing a large one, and frees next to nothing.
-            by_age = (name for name in self._held if name not in (largest, key))
+            by_age = (name for name in self._held if name not in (*largest, key))
             for name in sorted(by_age, key=lambda name: self._held[name].size < _SMALL_BYTES):
-                if self._held_bytes - self._held[largest].size <= _MEMORY_BYTES * 3 // 4:
+                if self._held_bytes <= room:
                     break
                 oldest = self._held.pop(name)
                 self._held_bytes -= oldest.size
