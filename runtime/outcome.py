@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 Group: TypeAlias = tuple[tuple[str, str], ...]
 
+# The report shows a table of this many rows by itself. A longer one needs an excerpt.
+SHOWN_WHOLE_ROWS = 50
 _LONGEST_EXCERPT = 400
 
 

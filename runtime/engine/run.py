@@ -16,7 +16,7 @@ from ...dsl.seal import seal_of
 from ...dsl.shape import ColumnError
 from ...dsl.spec import Node, Spec, TableNode, digest_of
 from ..errors import DataError, RunError
-from ..outcome import Exhibit, Figure, Outcome
+from ..outcome import SHOWN_WHOLE_ROWS, Exhibit, Figure, Outcome
 from .functions import runs
 from .inputs import AbsentFile
 from .site import Site
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_SHOWN_WHOLE_ROWS = 50
 _WITHHELD = "A draft withholds the rows and values concerned; `--unblind` shows them."
 
 
@@ -207,7 +206,7 @@ class Run:
 
 def _with_row_count(outcome: Outcome) -> Outcome:
     table: Table = outcome.value
-    shown = [Exhibit.of("table", table.select())] if table.height <= _SHOWN_WHOLE_ROWS else []
+    shown = [Exhibit.of("table", table.select())] if table.height <= SHOWN_WHOLE_ROWS else []
     figures = [Figure("rows", table.height), *outcome.figures]
     return replace(outcome, figures=figures, exhibits=[*outcome.exhibits, *shown])
 

@@ -32,9 +32,6 @@ class Spans:
         """Whether a break lies before each token."""
         return find_breaks(self.buffer, self.classes, self.starts, self.ends, self.row_starts)
 
-    def rows_of(self, tokens: NDArray[np.integer]) -> NDArray[np.intp]:
-        return np.searchsorted(self.row_starts, tokens, side="right") - 1
-
 
 @dataclass(frozen=True, eq=False)
 class Tokens(Spans):

@@ -34,8 +34,8 @@ from ..measure.dictionaries.makeup import Makeup, unusable_notes
 from ..measure.dictionaries.matcher import Matcher
 from ..measure.dictionaries.scores import Scoring, Tally, merge_tallies, tally_shard
 from ..measure.dictionaries.tables import from_columns
-from ..outcome import Exhibit, Figure, Note, Outcome
-from .represent import SHOWN_WHOLE_ROWS, document_ids, teaching_rows, token_rules
+from ..outcome import SHOWN_WHOLE_ROWS, Exhibit, Figure, Note, Outcome
+from .represent import document_ids, teaching_rows, token_rules
 
 _POSITION = HIDDEN + "position"
 _MATCHES_SHOWN = 20

@@ -18,15 +18,13 @@ from ..engine.functions import runs, tidies
 from ..engine.run import Run
 from ..measure.dictionaries.dictionary import Dictionary
 from ..measure.dictionaries.vocabulary import restrict
-from ..outcome import Exhibit, Figure, Note, Outcome
+from ..outcome import SHOWN_WHOLE_ROWS, Exhibit, Figure, Note, Outcome
 from ..represent.counts import Counts, count_shard, merge_counts
 from ..represent.keyness import keyness
 from ..represent.matrix import DocumentTerms
 from ..represent.rules import TokenRules
 from ..represent.weighting import Weighting
 
-# The report shows a table of this many rows by itself. A longer one needs an excerpt.
-SHOWN_WHOLE_ROWS = 50
 _TERMS_SHOWN = 10
 
 
