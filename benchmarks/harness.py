@@ -19,14 +19,18 @@ from textspec.runtime.runner import Completed, Options, run_study
 SCALE = float(os.environ.get("TEXTSPEC_BENCH_SCALE", "1"))
 COMMAND = shutil.which("textspec", path=Path(sys.executable).parent) or "textspec"
 _REPEATS = 3
-_SECONDS_NOT_WORTH_REPEATING = 4
+_SECONDS_NOT_WORTH_REPEATING = 8
 
 
 @dataclass(frozen=True)
 class Timed:
     seconds: float
-    result: Any = None
+    results: list[Any]
     peak_megabytes: float | None = None
+
+    @property
+    def result(self) -> Any:
+        return self.results[-1]
 
 
 def data_folder() -> Path:
@@ -39,12 +43,12 @@ def timed(work: Callable[[], Any], warm_up: bool = False) -> Timed:
     """The best of three runs, or of one if it is long. `warm_up` leaves compiling and importing out."""
     if warm_up:
         work()
-    runs: list[Timed] = []
-    while len(runs) < _REPEATS and sum(run.seconds for run in runs) < _SECONDS_NOT_WORTH_REPEATING:
+    seconds, results = [], []
+    while len(seconds) < _REPEATS and sum(seconds) < _SECONDS_NOT_WORTH_REPEATING:
         start = time.perf_counter()
-        result = work()
-        runs.append(Timed(time.perf_counter() - start))
-    return Timed(min(run.seconds for run in runs), result)
+        results.append(work())
+        seconds.append(time.perf_counter() - start)
+    return Timed(min(seconds), results)
 
 
 def timed_process(*arguments: str | Path, cwd: Path | None = None, warm_up: bool = False) -> Timed:
@@ -67,7 +71,7 @@ def timed_process(*arguments: str | Path, cwd: Path | None = None, warm_up: bool
         return printed
 
     best = timed(work, warm_up)
-    return Timed(best.seconds, best.result, min(peaks))
+    return Timed(best.seconds, best.results, min(peaks))
 
 
 def run_in_process(study: str, data: Path | None = None) -> Completed:
@@ -88,7 +92,7 @@ def timed_command(
         (folder / "bench.study").write_text(study, encoding="utf-8")
         arguments = ("run", "bench.study", "--data", data or data_folder(), "--out", "out", "--unblind", *flags)
         best = timed_process(COMMAND, *arguments, cwd=folder, warm_up=True)
-        return Timed(best.seconds, (folder / "out/results.csv").read_text(encoding="utf-8"), best.peak_megabytes)
+        return Timed(best.seconds, [(folder / "out/results.csv").read_text(encoding="utf-8")], best.peak_megabytes)
 
 
 def rscript(code: str, *arguments: str | Path) -> str | None:

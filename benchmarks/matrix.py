@@ -94,7 +94,8 @@ def _work_alone(tool: str, path: Path, longest: int) -> None:
 
 def _measured(tool: str, path: Path, longest: int) -> Any:
     arguments = (sys.executable, "-m", "benchmarks.matrix", tool, path, str(longest))
-    return json.loads(timed_process(*arguments, cwd=Path(__file__).parent.parent).result)
+    runs = timed_process(*arguments, cwd=Path(__file__).parent.parent).results
+    return min(map(json.loads, runs), key=lambda run: run["seconds"])
 
 
 def _side_by_side(job: str, texts: pl.Series, path: Path, longest: int) -> None:

@@ -40,6 +40,8 @@ _TOKEN = re.compile(
     re.S,
 )
 _SET_TOKEN = re.compile(_SHARED + r"|(?:&&|--)(?=\[|\\[pP])|\\?.", re.S)
+_ONE_CHARACTER = re.compile(r"\[.+\]|\\[wWdDsSnrt]|\\[pP]\{.*\}|\\U\w{8}", re.S)
+_BLIND_TO_SPACE = re.compile(r"[^^$.\\\[]|\\[bB]|\{[\d,]+\}|\(\?[iu-]+[:)]")
 _ANCHORS = frozenset({"^", "$", r"\b", r"\B", r"\A", r"\z"})
 
 
@@ -58,6 +60,8 @@ class Pattern:
     # `$` also matches before a text's last line end.
     has_end_anchor: bool
     may_match_nothing: bool
+    # The spaces that no match can cross, and that the pattern cannot tell from a text's end.
+    walls: str
 
     @property
     def names(self) -> list[str]:
@@ -94,7 +98,9 @@ def read_pattern(written: str) -> Pattern:
         cause = getattr(error, "msg", "it cannot be read")
         raise BadPattern(f"{cause}; put `\\` before any of `( ) [ ] . * + ? $ ^ |` that stands for itself") from None
     source = f"(?:{''.join(tokens)})"
-    return Pattern(written, source, compiled, needs_backtracking, "$" in tokens, unanchored.match("") is not None)
+    may_match_nothing = unanchored.match("") is not None
+    walls = "".join(space for space in " \n\t" if all(_ignores(token, space) for token in set(tokens)))
+    return Pattern(written, source, compiled, needs_backtracking, "$" in tokens, may_match_nothing, walls)
 
 
 def read_replacement(written: str, pattern: Pattern) -> list[str | int]:
@@ -114,6 +120,15 @@ def read_replacement(written: str, pattern: Pattern) -> list[str | int]:
 
 def as_pattern(text: str, literal: bool = False, flags: str = "") -> str:
     return (f"(?{flags})" if flags else "") + (re.escape(text) if literal else text)
+
+
+def _ignores(token: str, space: str) -> bool:
+    """Whether a token is sure to treat a space as it treats a text's end."""
+    import regex
+
+    if _ONE_CHARACTER.fullmatch(token):
+        return not regex.match("(?V1)" + token, space)
+    return token != space and bool(_BLIND_TO_SPACE.fullmatch(token))
 
 
 def _rewrite(written: str) -> tuple[list[str], bool]:

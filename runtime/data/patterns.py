@@ -110,6 +110,11 @@ def locate_all(texts: pl.Series, written: str) -> Matches:
     return Matches(bounds.astype(np.int64), np.delete(starts, empty), np.delete(ends, empty))
 
 
+def walls_of(written: str) -> str:
+    """Spaces at which a text may be cut without changing any match that is not empty."""
+    return _read(written).walls
+
+
 def _read(written: str) -> Pattern:
     try:
         return read_pattern(written)

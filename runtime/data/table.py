@@ -18,6 +18,7 @@ from ...dsl.selection import HIDDEN as HIDDEN
 from ...dsl.selection import HOLDOUT as HOLDOUT
 from ...dsl.selection import renamed
 from ...dsl.shape import Shape
+from .batching import in_runs
 from .shards import Map, Shelf, is_stored, map_in_turn, text_bytes
 
 T = TypeVar("T")
@@ -78,7 +79,9 @@ class Table:
     def from_batches(cls, batches: Iterable[pl.DataFrame], workspace: Workspace) -> Table:
         """Stack one or more frames that have row ids, moving long text to shards as they come."""
         shelf = workspace.shelf
-        return cls(shelf.stack([shelf.store_long(batch) for batch in _regroup(batches, shelf)]).rechunk(), workspace)
+        # Many small files must not make many small shards.
+        runs = in_runs(batches, lambda batch: int(text_bytes(batch).sum()), shelf.shard_bytes // 2)
+        return cls(shelf.stack([shelf.store_long(shelf.stack(run)) for run in runs]).rechunk(), workspace)
 
     def with_frame(self, frame: pl.DataFrame) -> Table:
         """Other rows or columns of the same kind. It stops being a corpus if the text column is gone."""
@@ -219,20 +222,6 @@ def digests(texts: pl.DataFrame) -> pl.DataFrame:
         pl.Series(column.name, [x if x is None else digest(x) for x in column.cast(pl.Binary)], dtype=pl.Binary)
         for column in texts.iter_columns()
     )
-
-
-def _regroup(batches: Iterable[pl.DataFrame], shelf: Shelf) -> Iterator[pl.DataFrame]:
-    """Join small batches, so that many small files do not make many small shards."""
-    waiting: list[pl.DataFrame] = []
-    size = 0
-    for batch in batches:
-        waiting.append(batch)
-        size += int(text_bytes(batch).sum())
-        if size >= shelf.shard_bytes // 2:
-            yield shelf.stack(waiting)
-            waiting, size = [], 0
-    if waiting:
-        yield shelf.stack(waiting)
 
 
 def _by_shard(frame: pl.DataFrame) -> NDArray[np.int64]:

@@ -13,8 +13,8 @@ from ..kernels import kernel
 Bytes = NDArray[np.uint8]
 Positions = NDArray[np.uint32]
 
-# Kernels read eight bytes at a time, and so up to three such words past the start of the last token.
-_PADDING = " " * 32
+# Kernels read up to this many bytes at a time, and so past the end of the last text.
+_PADDING = " " * 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,11 @@ class Buffer:
         np.cumsum(ends - starts, out=offsets[1:])
         pieces = np.empty(offsets[-1], np.uint8)
         _copy_pieces(self.data, starts.astype(np.int64), offsets, pieces)
-        return pl.Series("", pa.LargeStringArray.from_buffers(len(starts), pa.py_buffer(offsets), pa.py_buffer(pieces)))
+        return strings_of(pieces, offsets)
+
+
+def strings_of(data: Bytes, offsets: NDArray[np.int64]) -> pl.Series:
+    return pl.Series("", pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data)))
 
 
 def code_points(strings: pl.Series) -> tuple[NDArray[np.int32], NDArray[np.int64]]:

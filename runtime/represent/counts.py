@@ -1,7 +1,10 @@
 """Raw counts of terms: each shard is counted alone, and the shards are merged."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,8 +13,10 @@ from scipy.sparse import csr_array
 
 from ..data.shards import Map, map_in_turn
 from ..errors import DataError
-from .ngrams import count_ngrams, unite_ngrams
+from ..kernels import kernel
+from .ngrams import Ngrams, find_ngrams, unite_ngrams
 from .rules import TokenRules
+from .sorting import Integers, count_by_row, renumber
 from .tokens import tokenize
 from .words import final_words
 
@@ -28,12 +33,12 @@ class Counts:
 class ShardCounts:
     """One shard's counts. Its terms are not spelled out yet, since most of them recur in other shards.
 
-    Row j of `ngrams` is column j's term: positions in the sorted `words`, counted from 1, and padded with 0.
+    Word i of `ngrams` is the i-th of the sorted `words`, counted from 1.
     """
 
     matrix: csr_array
     words: pl.Series
-    ngrams: NDArray[np.int32]
+    ngrams: Ngrams
 
 
 def count(texts: pl.Series, rules: TokenRules) -> Counts:
@@ -46,24 +51,36 @@ def count_shard(texts: pl.Series, rules: TokenRules) -> ShardCounts:
     tokens = tokenize(texts, rules)
     words, word_of_type = _ranked(final_words(tokens.types, rules))
     # scikit-learn's n-grams run on over breaks and removed words.
-    breaks = tokens.breaks() if rules.preset != "sklearn" and max(rules.ngrams) > 1 else None
+    stops = tokens.breaks() if rules.preset != "sklearn" and max(rules.ngrams) > 1 else np.empty(0, np.bool_)
     ids, row_starts = tokens.ids, tokens.row_starts
     # The text and the tokens' positions would otherwise double the peak of memory.
     del tokens
-    matrix, ngrams = count_ngrams(ids, row_starts, word_of_type, rules.ngrams, breaks)
-    return ShardCounts(matrix, words, ngrams)
+    continues = np.empty(len(ids), np.bool_)
+    _keep_words(ids, row_starts, word_of_type, stops, continues)
+    ngrams, nodes = find_ngrams(ids[: row_starts[-1]], continues[: row_starts[-1]], len(words), rules.ngrams)
+    del ids
+    return ShardCounts(count_by_row(nodes, row_starts, *ngrams.columns()), words, ngrams)
 
 
-def merge_counts(shards: Sequence[ShardCounts], map_shards: Map = map_in_turn) -> Counts:
-    """The shards' rows, one shard after another, over all of their terms."""
+def merge_counts(shards: list[ShardCounts], map_shards: Map = map_in_turn) -> Counts:
+    """The shards' rows, one shard after another, over all of their terms. It empties the list, to free their memory."""
     words, ranks = _ranked(pl.concat([shard.words for shard in shards]))
     ranks_by_shard = np.split(ranks, np.cumsum([len(shard.words) for shard in shards[:-1]], dtype=np.int64))
-    ngrams, columns = unite_ngrams([shard.ngrams for shard in shards], ranks_by_shard, len(words))
-    counts = Counts(_stack([shard.matrix for shard in shards], columns, len(ngrams), map_shards), _spell(ngrams, words))
+    ngrams, nodes = unite_ngrams([shard.ngrams for shard in shards], ranks_by_shard, len(words))
+    columns, width = ngrams.columns()
+    parts = {number: (shard.matrix, _own_columns(columns, nodes[number])) for number, shard in enumerate(shards)}
+    del shards[:], nodes
+    jobs: list[Callable[[], Any]] = [
+        partial(_stack, parts, width, map_shards),
+        partial(ngrams.spell, words, columns, width),
+    ]
+    matrix, terms = map_shards(operator.call, jobs)
     # N-grams sort as their words do, unless a pattern lets a word hold a space or something that sorts before one.
-    if ngrams.shape[1] > 1 and words.str.contains(r"[\x00-\x20]").any():
-        return _sorted_by_spelling(counts)
-    return counts
+    if max(ngrams.lengths) > 1 and words.str.contains(r"[\x00-\x20]").any():
+        terms, ranks = _ranked(terms)
+        matrix = _stack({0: (matrix, ranks - 1)}, len(terms))
+        matrix.sum_duplicates()
+    return Counts(matrix, terms)
 
 
 def _ranked(words: pl.Series) -> tuple[pl.Series, NDArray[np.int32]]:
@@ -74,37 +91,52 @@ def _ranked(words: pl.Series) -> tuple[pl.Series, NDArray[np.int32]]:
     return words.gather(example[1:]), ranks
 
 
-def _stack(
-    matrices: Sequence[csr_array], columns: Sequence[NDArray[np.int32]], width: int, map_shards: Map = map_in_turn
-) -> csr_array:
-    lengths = np.concatenate([[0], *(np.diff(matrix.indptr) for matrix in matrices)])
-    indptr = np.cumsum(lengths, dtype=np.int64)
+def _own_columns(columns: Integers, nodes: Integers) -> Integers:
+    """Where a shard's columns are among all. Terms keep their order, so these are its nodes' columns, sorted."""
+    renumber(nodes, columns, own := np.empty_like(nodes))
+    own.sort()
+    return own[np.searchsorted(own, np.int32(0)) :]
+
+
+def _stack(parts: dict[int, tuple[csr_array, Integers]], width: int, map_shards: Map = map_in_turn) -> csr_array:
+    """Each part is a matrix and the new numbers of its columns. It is let go as soon as it is placed."""
+    indptr = np.cumsum(np.concatenate([[0], *(np.diff(matrix.indptr) for matrix, _ in parts.values())]), dtype=np.int64)
     if indptr[-1] > np.iinfo(np.int32).max:
         raise DataError(
             "the matrix would have over 2,147,483,647 counts, which is the limit",
             "use fewer documents, as with `slice_sample()`, or shorter `ngrams`",
         )
     indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.int32)
-    bounds = np.cumsum([0, *(matrix.nnz for matrix in matrices)])
+    bounds = np.cumsum([0, *(matrix.nnz for matrix, _ in parts.values())])
 
-    def place(shard: int) -> None:
-        span = slice(bounds[shard], bounds[shard + 1])
-        np.take(columns[shard], matrices[shard].indices, out=indices[span], mode="clip")
-        data[span] = matrices[shard].data
+    def place(number: int) -> None:
+        (matrix, columns), span = parts.pop(number), slice(bounds[number], bounds[number + 1])
+        renumber(matrix.indices, columns, indices[span])
+        data[span] = matrix.data
 
-    map_shards(place, range(len(matrices)))
+    map_shards(place, list(parts))
     return csr_array((data, indices, indptr.astype(np.int32)), shape=(len(indptr) - 1, width))
 
 
-def _spell(ngrams: NDArray[np.int32], words: pl.Series) -> pl.Series:
-    padded = pl.concat([pl.Series(words.name, [None], pl.String), words], rechunk=True)
-    places = pl.DataFrame({str(place): padded.gather(ngrams[:, place]) for place in range(ngrams.shape[1])})
-    spelled = places.lazy().select(term=pl.concat_str(pl.all(), separator=" ", ignore_nulls=True))
-    return spelled.collect(engine="streaming").to_series().rechunk()
+@kernel()
+def _keep_words(
+    ids: Integers,
+    row_starts: NDArray[np.int64],
+    word_of_type: Integers,
+    stops: NDArray[np.bool_],
+    continues: NDArray[np.bool_],
+) -> None:
+    """Turn `ids` and `row_starts`, in place, into those of the words that are kept. Word 0 is a removed word.
 
-
-def _sorted_by_spelling(counts: Counts) -> Counts:
-    terms, ranks = _ranked(counts.terms)
-    matrix = _stack([counts.matrix], [ranks - 1], len(terms))
-    matrix.sum_duplicates()
-    return Counts(matrix, terms)
+    With `stops`, an n-gram ends at each of them and at each removed word. Without, it ends only with its row.
+    """
+    kept, start, may_stop = 0, row_starts[0], len(stops) > 0
+    for row in range(1, len(row_starts)):
+        is_open = False
+        for token in range(np.uint64(start), np.uint64(row_starts[row])):
+            word = word_of_type[np.uint32(ids[token])]
+            ids[np.uint64(kept)] = word
+            continues[np.uint64(kept)] = is_open & (not (may_stop and stops[token]))
+            is_open = (word != 0) | (is_open & (not may_stop))
+            kept += word != 0
+        start, row_starts[row] = row_starts[row], kept

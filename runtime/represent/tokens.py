@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..data.patterns import locate_all
+from ..data.patterns import locate_all, walls_of
+from ..kernels import kernel
 from .buffers import Buffer, Bytes, Positions
-from .characters import classify, fold, run_of
+from .characters import CODE_POINTS, LETTER, classify, fold, run_of
 from .interning import intern
 from .rules import TokenRules
 from .scanning import code_points_in, find_breaks, find_runs
@@ -66,8 +67,33 @@ def split(texts: pl.Series, rules: TokenRules) -> Spans:
 
 
 def _split_by_pattern(texts: pl.Series, rules: TokenRules) -> Spans:
+    """An engine is slow, so it sees only the distinct pieces between the spaces that the pattern never crosses."""
     assert rules.pattern is not None
-    buffer, found = Buffer.of(texts), locate_all(texts, rules.pattern)
-    text_starts = np.repeat(buffer.offsets[:-1], np.diff(found.bounds))
-    starts, ends = ((within + text_starts).astype(np.uint32) for within in (found.starts, found.ends))
-    return Spans(texts, buffer, classify(code_points_in(buffer), rules)[0], starts, ends, found.bounds)
+    buffer, in_piece = Buffer.of(texts), np.full(CODE_POINTS, LETTER, np.uint8)
+    in_piece[list(walls_of(rules.pattern).encode())] = 0
+    starts, ends, row_starts = find_runs(buffer, in_piece, 1)
+    pieces, firsts = intern(buffer, starts, ends)
+    found = locate_all(buffer.cut(starts[firsts], ends[firsts]), rules.pattern)
+    spans = np.empty((2, np.diff(found.bounds) @ np.bincount(pieces, minlength=len(firsts))), np.uint32)
+    _place_matches(pieces, starts, (found.bounds, found.starts, found.ends), row_starts, spans)
+    return Spans(texts, buffer, classify(code_points_in(buffer), rules)[0], spans[0], spans[1], row_starts)
+
+
+@kernel()
+def _place_matches(
+    pieces: NDArray[np.int32],
+    piece_starts: Positions,
+    matches: tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]],
+    row_starts: NDArray[np.int64],
+    spans: Positions,
+) -> None:
+    """Write each piece's matches where it lies, and make `row_starts` count those in place of pieces."""
+    bounds, starts, ends = matches
+    filled, first = 0, row_starts[0]
+    for row in range(1, len(row_starts)):
+        for at in range(np.uint64(first), np.uint64(row_starts[row])):
+            piece, start = np.uint32(pieces[at]), piece_starts[at]
+            for match in range(np.uint64(bounds[piece]), np.uint64(bounds[piece + 1])):
+                spans[0, np.uint64(filled)], spans[1, np.uint64(filled)] = start + starts[match], start + ends[match]
+                filled += 1
+        first, row_starts[row] = row_starts[row], filled

@@ -1,20 +1,17 @@
 """Parquet, whose columns keep the types that the file gives them."""
 
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
 from ...errors import DataError
+from ..batching import in_runs, read_ahead
 from .source import BATCH_BYTES, ReadOptions, Source, column_names, reading_as
 
 # Repeated texts are stored once, so a row group's size may say little of what its rows take in memory.
 _MAX_BATCH_ROWS = 8192
 _BUFFER_BYTES = 1 << 20
-_MAX_GROUPS_AHEAD = 4
 PARQUET_FREE_BYTES = 1_000_000_000
 MAX_PARQUET_RATIO = 1_000
 
@@ -36,32 +33,20 @@ def open_parquet(path: Path, options: ReadOptions) -> Source:
         group = metadata.row_group(number)
         rows = min(_MAX_BATCH_ROWS, 1 + BATCH_BYTES * group.num_rows // max(1, group.total_byte_size))
         with pyarrow.parquet.ParquetFile(path, metadata=metadata, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file:
-            for batch in file.iter_batches(rows, row_groups=[number]):
-                yield _plain(pl.DataFrame(pyarrow.Table.from_batches([batch])), path)
+            small = file.iter_batches(rows, row_groups=[number])
+            for run in in_runs(small, lambda batch: batch.get_total_buffer_size(), BATCH_BYTES // 4):
+                yield _plain(pl.DataFrame(pyarrow.Table.from_batches(run)), path)
 
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
         room: float = max(PARQUET_FREE_BYTES, MAX_PARQUET_RATIO * path.stat().st_size)
         with reading_as("Parquet", path, *faults):
-            for frame in _read_ahead(map(row_group, range(metadata.num_row_groups))):
+            for frame in read_ahead(map(row_group, range(metadata.num_row_groups))):
                 if (room := room - frame.estimated_size()) < 0:
                     cause = f"{path.name} unpacks to over {MAX_PARQUET_RATIO:,} times its size, which is the limit"
                     raise DataError(cause, "check that it is the file that you meant")
                 yield frame
 
     return Source(schema.names(), batches, types={name: dtype for name, dtype in schema.items() if name not in untyped})
-
-
-def _read_ahead(groups: Iterator[Iterator[pl.DataFrame]]) -> Iterator[pl.DataFrame]:
-    """The groups' frames in order, while other threads unpack the first of each of the next few groups."""
-    threads = min(pl.thread_pool_size(), _MAX_GROUPS_AHEAD)
-    with ThreadPoolExecutor(threads) as pool:
-        begun = ((pool.submit(list, islice(group, 1)), group) for group in groups)
-        ahead = deque(islice(begun, threads))
-        while ahead:
-            first, rest = ahead.popleft()
-            frames = first.result()
-            ahead.extend(islice(begun, 1))
-            yield from chain(frames, rest)
 
 
 def _plain(frame: pl.DataFrame, path: Path) -> pl.DataFrame:

@@ -19,6 +19,14 @@ PATTERNS = [
     r"(?u)\b\w\w+\b",
     r"\b[a-z]+\b",
     r"[^\W\d_][^\W\d_]{2,}",
+    r"[a-z]+(?:-[a-z]+)*|\d",
+    r"^\w+|\w+$",
+    r"\w+(?=\s)",
+    r"\w\x20\w|\B\S",
+    r"(?<!\S)\w\w",
+    r"\w.\w",
+    r"[^\n]{1,3}",
+    r"(?i)(\w)\1|\w\W\w",
 ]
 split_rules = st.builds(
     TokenRules,
@@ -47,6 +55,13 @@ def test_tokens_and_breaks_equal_the_reference(texts, rules):
 @settings(max_examples=60)
 @given(st.lists(st.text(old_characters, max_size=12), max_size=6), split_rules)
 def test_any_characters_split_as_the_reference_does(texts, rules):
+    assert split_rows(texts, rules) == [tokens_of(text, rules) for text in texts]
+
+
+@settings(max_examples=150)
+@given(st.lists(awkward_texts, min_size=2, max_size=8), st.integers(50, 70), split_rules)
+def test_a_character_at_the_edge_of_a_scanned_block_splits_as_the_reference_does(parts, lead, rules):
+    texts = ["a" * lead + "".join(parts), "1" * lead + "".join(reversed(parts))]
     assert split_rows(texts, rules) == [tokens_of(text, rules) for text in texts]
 
 
