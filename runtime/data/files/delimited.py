@@ -8,18 +8,24 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
 from ...errors import DataError
+from ..batching import in_runs, read_ahead
+from . import decoding
 from .csv_layout import Layout, find_layout
 from .decoding import MAX_RECORD_CHARACTERS, text_blocks
 from .source import ReadOptions, Source, column_names, has_value, note_titles, without_empty_rows
 
 _QUOTED = r'"[^"]*+(?>(?:""[^"]*+)*)"'
+_FILLED = re.compile(r"[^\n]")
 _SAMPLED_CHARACTERS = 100_000
+# Text is decoded and scanned in parts of a block, which stay in the processor's cache.
+_PARTS_OF_A_BLOCK = 40
 _QUOTE_HINT = (
     'put the whole cell in quotes and double each quote inside it; if no cell of the file is quoted, say `quote = ""`'
 )
@@ -50,10 +56,12 @@ class _DelimitedFile:
 
     def batches(self, notes: list[str]) -> Iterator[pl.DataFrame]:
         note_titles(self.layout.titles, self.path, notes)
-        blocks = ((block, line) for block, line in self._record_blocks() if block.strip("\n"))
+        blocks = ((block, line) for block, line in self._record_blocks() if _FILLED.search(block))
         first = list(islice(blocks, 1))
         missing = ["", "NA"] if self.quoted and first and _quotes_all_text(first[0][0]) else [""]
-        parsed = (self._parse(block, line, missing) for block, line in chain(first, blocks))
+        encoded = ((self._unpadded(block).encode(), line) for block, line in chain(first, blocks))
+        runs = in_runs(encoded, lambda block: len(block[0]), decoding.BLOCK_CHARACTERS)
+        parsed = read_ahead(map(partial(self._parse, missing=missing), [run]) for run in runs)
         # The header is the first record, so that a stray quote in it is found like any other.
         frames = (frame if number else frame.slice(1) for number, frame in enumerate(parsed))
         # With one column, a line that holds `""` is an empty document.
@@ -62,11 +70,14 @@ class _DelimitedFile:
     def _record_blocks(self) -> Iterator[tuple[str, int]]:
         """The text from the header on, in blocks of whole records, each with the number of its first line."""
         line, unfinished = 1, ""
-        for block in text_blocks(self.path, self.options.encoding):
+        parts = text_blocks(self.path, self.options.encoding, 1 + decoding.BLOCK_CHARACTERS // _PARTS_OF_A_BLOCK)
+        for block in parts:
             if line < self.layout.header_line:
                 *above, block = block.split("\n", self.layout.header_line - line)
                 line += len(above)
-            block = unfinished + block
+            # A record is scanned anew with each part, so a long one takes ever larger parts.
+            more = next(in_runs(parts, len, len(unfinished)), []) if len(unfinished) > len(block) else []
+            block = "".join([unfinished, block, *more])
             end = _match_end(self.whole_records, block) if self.quoted else len(block)
             records, unfinished = block[:end], block[end:]
             yield records, line
@@ -93,14 +104,15 @@ class _DelimitedFile:
             f"The quote that opens on line {line:,} {fate}: {shown}",
         )
 
-    def _parse(self, block: str, line: int, missing: list[str]) -> pl.DataFrame:
+    def _unpadded(self, block: str) -> str:
+        return self.padding.sub(r"\1", block) if self.spaced else block
+
+    def _parse(self, blocks: list[tuple[bytes, int]], missing: list[str]) -> pl.DataFrame:
         import pyarrow
         import pyarrow.csv
 
-        if self.spaced:
-            block = self.padding.sub(r"\1", block)
         # The blank line keeps Arrow from taking a first character of U+FEFF for a byte-order mark.
-        raw = b"\n" + block.encode()
+        raw = b"".join([b"\n", *(block for block, _ in blocks)])
         blank = self.layout.separator + " \t"
         try:
             table = pyarrow.csv.read_csv(
@@ -121,30 +133,34 @@ class _DelimitedFile:
                 ),
             )
         except pyarrow.ArrowInvalid:
-            raise self._ragged_error(block, line) from None
+            raise self._ragged_error(blocks) from None
         frame = pl.DataFrame(table).select(pl.when(pl.all() != "").then(pl.all()))
         if self.layout.separator == "\t" and self.options.quote is None and frame.width > 1:
             self._refuse_swallowed_rows(frame)
         return frame
 
-    def _ragged_error(self, block: str, first_line: int) -> DataError:
-        reader = csv.reader(io.StringIO(block), delimiter=self.layout.separator, quotechar='"' if self.quoted else None)
-        line, evidence = first_line, ""
-        for cells in reader:
-            if len(cells) != len(self.names) and any(map(has_value, cells)):
-                shown = self.layout.separator.join(cells)[:80].partition("\n")[0]
-                evidence = (
-                    f"The header on line {self.layout.header_line:,} has {len(self.names)}, "
-                    f"and line {line:,} has {len(cells)}: {shown}"
-                )
-                break
-            line = first_line + reader.line_num
+    def _first_ragged_row(self, blocks: list[tuple[bytes, int]]) -> str:
+        separator = self.layout.separator
+        for block, first_line in blocks:
+            reader = csv.reader(io.StringIO(block.decode()), delimiter=separator, quotechar='"' if self.quoted else None)
+            line = first_line
+            for cells in reader:
+                if len(cells) != len(self.names) and any(map(has_value, cells)):
+                    shown = separator.join(cells)[:80].partition("\n")[0]
+                    return (
+                        f"The header on line {self.layout.header_line:,} has {len(self.names)}, "
+                        f"and line {line:,} has {len(cells)}: {shown}"
+                    )
+                line = first_line + reader.line_num
+        return ""
+
+    def _ragged_error(self, blocks: list[tuple[bytes, int]]) -> DataError:
         return DataError(
             f"a row of {self.path.name} has more or fewer cells than its header",
             f"put quotes around a cell that holds {self.layout.separator!r} or a line break, and remove any note under "
             "the table; if the header is on another line, give the number of lines above it as `skip`; if the "
             "separator is another, give it as `delim`",
-            evidence,
+            self._first_ragged_row(blocks),
         )
 
     def _refuse_swallowed_rows(self, frame: pl.DataFrame) -> None:
