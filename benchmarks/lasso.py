@@ -23,6 +23,7 @@ from textspec.runtime.measure.models.fitting import Task, train
 from textspec.runtime.measure.models.folds import Fold
 from textspec.runtime.measure.models.learners import Learner, Trainer
 from textspec.runtime.measure.models.path import CLOSE
+from textspec.runtime.measure.models.stages import finished
 from textspec.runtime.represent import weighting
 from textspec.runtime.represent.counts import Counts, count
 from textspec.runtime.represent.rules import TokenRules
@@ -98,7 +99,7 @@ def race(
     rows, classes = np.arange(len(outcome)), ("no", "yes") if logistic else ()
     trainer = Trainer(Learner(), matrix, 0, outcome, len(classes))
     problem = Problem(matrix.tocsc(), outcome, logistic, trainer.default_lambdas(), rows % FOLDS)
-    (path,) = trainer.fit(problem.lambdas, CLOSE)
+    (path,) = finished(trainer.fit(problem.lambdas, CLOSE))
     objectives = problem.objectives(path.intercepts, path.weights.toarray())
 
     task = Task(Predictors(counts=(counts,)), (features,), rows, outcome, classes, Learner())

@@ -66,7 +66,7 @@ def _run_step(run: Run, step: Step, progress: Progress, ticket: Ticket | None) -
         tasks = min(len(others), _TASKS_PER_STEP)
         batches = [others[len(others) * i // tasks : len(others) * (i + 1) // tasks] for i in range(tasks)]
         return [primary, *chain(*run.site.cluster.map(partial(_on_worker, ticket, step.name), batches))]
-    return [primary, *run.map(counted, others)]
+    return [primary, *run.site.threads.map_unless_quick(counted, others)]
 
 
 def _on_worker(ticket: Ticket, step: str, cells: list[Cell]) -> list[StepResult]:

@@ -2,12 +2,17 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 A = TypeVar("A")
 B = TypeVar("B")
+
+_QUICK_SECONDS = 0.004
+# A quick item may be held up this long, as by a collection of garbage.
+_PATIENCE_SECONDS = 0.2
 
 
 class Stopped(BaseException):
@@ -53,6 +58,18 @@ class Threads:
         if errors:
             raise errors[min(errors)]
         return results
+
+    def map_unless_quick(self, function: Callable[[A], B], items: Iterable[A]) -> list[B]:
+        """As `map`, but on one thread for as long as items are quick: those are mostly Python, which threads slow."""
+        results: list[B] = []
+        rest, in_hand = iter(items), _PATIENCE_SECONDS
+        for item in rest:
+            began = time.perf_counter()
+            results += self.map(function, [item])
+            in_hand = min(in_hand + _QUICK_SECONDS - (time.perf_counter() - began), _PATIENCE_SECONDS)
+            if in_hand < 0:
+                break
+        return results + self.map(function, rest)
 
     def interruptibly(self, work: Callable[[], B]) -> B:
         """Python sees Ctrl-C only in the main thread and between kernels, so that thread only waits."""

@@ -33,7 +33,9 @@ def intern(buffer: Buffer, starts: Positions, ends: Positions) -> tuple[NDArray[
         table = (_empty_slots(bits), np.uint64(64 - bits), batch)
         if types:
             known = firsts[:types]
-            _intern((*data, starts[known], ends[known]), table, 0, 0, *(np.empty_like(x[:types]) for x in (ids, firsts)))
+            _intern(
+                (*data, starts[known], ends[known]), table, 0, 0, *(np.empty_like(x[:types]) for x in (ids, firsts))
+            )
         done, types = _intern((*data, starts, ends), table, done, types, ids, firsts)
         bits += 2
     return ids, firsts[:types]

@@ -7,14 +7,15 @@ counts with five columns for each cell, whatever their terms, fixed effects and 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import add
 
 import numpy as np
 
 from ..data.shards import Map, map_in_turn
 from .coefficients import Moments, Regression
 from .groupings import Floats, Grouping, Integers, Mask
-from .resampling import Scheme
+from .resampling import Counts, Scheme
 from .variance import outer_sum
 
 DRAWS = 1_000
@@ -61,7 +62,7 @@ def joint_p(
     return (1 + int(as_extreme.sum())) / (1 + draws)
 
 
-def _observed_and_drawn(cells: Sequence[Loader], scheme: Scheme, counts: Floats) -> tuple[Floats, Floats]:
+def _observed_and_drawn(cells: Sequence[Loader], scheme: Scheme, counts: Counts) -> tuple[Floats, Floats]:
     """Each cell's t statistic in the data, and in each draw."""
     columns = np.zeros((len(cells), _SUMS, scheme.units))
     distances, errors, factors = np.zeros((3, len(cells)))
@@ -73,7 +74,7 @@ def _observed_and_drawn(cells: Sequence[Loader], scheme: Scheme, counts: Floats)
             distances[place], errors[place] = coefficient.value - cell.bound, coefficient.se
             factors[place] = _fill(columns[place], cell.moments, position, scheme) * scheme.variance_kept
             is_iid[place] = cell.moments.squares is not None
-    sums = (columns.reshape(-1, scheme.units) @ counts.T).reshape(len(cells), _SUMS, -1)
+    sums = (counts @ columns.reshape(-1, scheme.units).T).T.reshape(len(cells), _SUMS, -1)
     return _ratio(distances, errors), _t_statistics(sums, is_iid, factors)
 
 
@@ -95,13 +96,10 @@ def _fill(columns: Floats, moments: Moments, position: int, scheme: Scheme) -> f
         factor = _left_by_controls(moments, position, groups)
         p, q = groups.sums(np.array([p, q]).T).T
         units = groups.member_values(units)
-    for column, products in zip(columns[2:], (p * p, 2 * p * q, q * q), strict=True):
-        column[:] = scheme.by_block(products, units)
-    for lag, weight in moments.dependence.lag_weights():
-        early, late = slice(None, -lag), slice(lag, None)
-        lagged = (p[early] * p[late], p[early] * q[late] + q[early] * p[late], q[early] * q[late])
-        for column, products in zip(columns[2:], lagged, strict=True):
-            column += weight * scheme.by_block(products, units[early], units[late])
+    lags = moments.dependence.lag_weights()
+    for column, pairs in zip(columns[2:], ([(p, p)], [(p, q), (q, p)], [(q, q)]), strict=True):
+        lagged = [(lag, weight * reduce(add, (a[:-lag] * b[lag:] for a, b in pairs))) for lag, weight in lags]
+        column[:] = scheme.by_block(reduce(add, (a * b for a, b in pairs)), units, lagged)
     return factor * len(p) / max(len(p) - 1, 1)
 
 

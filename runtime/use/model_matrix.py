@@ -25,7 +25,7 @@ def numbers(column: pl.Series) -> Floats:
     """As in R, a date counts days and a time seconds. A missing value is NaN."""
     if column.dtype == pl.Datetime:
         column = column.dt.epoch("us") / 1e6
-    return column.to_physical().cast(pl.Float64).to_numpy()
+    return np.asarray(column.to_physical().to_numpy(), np.float64)
 
 
 def levels_of(column: pl.Series) -> list[str]:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from .coefficients import Moments
 from .groupings import Floats, Grouping, Integers
 
 # Draws times units that are held at once: all 1,000 draws, up to 16,000 units.
 _ENTRIES_AT_ONCE = 2**24
+_SPARSE_BLOCK = 20
 
 # Groupings of two cells are one if their kind of `vcov`, their name, and whether their keys are text all agree.
 Identity = tuple[str, str, bool]
+Counts: TypeAlias = Floats | csr_array
 
 
 @dataclass(frozen=True)
@@ -77,22 +80,26 @@ class Scheme:
             return self.row_units
         return self.row_units[np.searchsorted(self.row_ids, cell.row_ids)]
 
-    def by_block(self, values: Floats, first: Integers, last: Integers | None = None) -> Floats:
-        """For the block that starts at each unit, the sum of the values whose `first` and `last` units it holds."""
-        if last is None:
-            last = first
-        elif not (within := last - first < self.block).all():
-            values, first, last = values[within], first[within], last[within]
-        if self.block == 1:
-            return np.bincount(first, values, self.units).astype(np.float64, copy=False)
+    def by_block(self, values: Floats, units: Integers, lagged: Sequence[tuple[int, Floats]] = ()) -> Floats:
+        """For the block that starts at each unit, the sum of the values whose units it holds.
+
+        Value i of a lag belongs to both `units[i]` and `units[i + lag]`, which rise.
+        """
+        if self.block == 1 and not lagged:
+            return np.bincount(units, values, self.units).astype(np.float64, copy=False)
+        at_first, at_last = values.copy(), values.copy()
+        for lag, products in lagged:
+            products = products * (units[lag:] - units[:-lag] < self.block)
+            at_first[:-lag] += products
+            at_last[lag:] += products
         # A value is in the blocks that start from `last - block + 1` to `first`. Positions are shifted by `block - 1`.
-        changes = np.bincount(last, values, self.units + self.block)
-        changes[self.block :] -= np.bincount(first, values, self.units)
+        changes = np.bincount(units, at_last, self.units + self.block)
+        changes[self.block :] -= np.bincount(units, at_first, self.units)
         sums = np.cumsum(changes)[:-1]
         sums[self.units :] += sums[: self.block - 1]
         return sums[self.block - 1 :].astype(np.float64, copy=False)
 
-    def counts(self, draws: int, seed: int) -> Iterator[Floats]:
+    def counts(self, draws: int, seed: int) -> Iterator[Counts]:
         """How often each block is drawn: a row for each draw, as many rows at a time as memory allows."""
         generator = np.random.default_rng(seed)
         blocks, at_once = round(self.units / self.block), max(1, _ENTRIES_AT_ONCE // self.units)
@@ -100,7 +107,8 @@ class Scheme:
             counts = np.empty((min(at_once, draws - done), self.units))
             for row in counts:
                 row[:] = np.bincount(generator.integers(self.units, size=blocks), minlength=self.units)
-            yield counts
+            # A draw of long blocks has few of them.
+            yield csr_array(counts) if self.block >= _SPARSE_BLOCK else counts
 
 
 def _identity(cell: Moments, grouping: Grouping) -> Identity:

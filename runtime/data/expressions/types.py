@@ -35,8 +35,9 @@ def plain(column: pl.Series) -> pl.Series:
     """A table's column as one of the few types that expressions work on. NaN is NA."""
     dtype = column.dtype
     if dtype.is_float() or dtype.is_decimal():
-        floats = column.cast(pl.Float64)
-        return floats.fill_nan(None) if floats.is_nan().any() else floats
+        floats = column if dtype == pl.Float64 else column.cast(pl.Float64)
+        # NumPy answers in a tenth of the time, which counts in a grid of small cells.
+        return floats.fill_nan(None) if np.isnan(floats.to_numpy()).sum() > floats.null_count() else floats
     if dtype.is_integer():
         whole = column.cast(pl.Int64, strict=False)
         return whole if whole.null_count() == column.null_count() else column.cast(pl.String)

@@ -142,7 +142,9 @@ class _DelimitedFile:
     def _first_ragged_row(self, blocks: list[tuple[bytes, int]]) -> str:
         separator = self.layout.separator
         for block, first_line in blocks:
-            reader = csv.reader(io.StringIO(block.decode()), delimiter=separator, quotechar='"' if self.quoted else None)
+            reader = csv.reader(
+                io.StringIO(block.decode()), delimiter=separator, quotechar='"' if self.quoted else None
+            )
             line = first_line
             for cells in reader:
                 if len(cells) != len(self.names) and any(map(has_value, cells)):

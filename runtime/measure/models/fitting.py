@@ -1,8 +1,9 @@
 """Cross-validate a learner, choose its penalty, and fit the model that is kept."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -17,9 +18,11 @@ from .folds import Fold
 from .learners import Learner, Link, Trainer, scores_of
 from .path import CLOSE, EXACT, Path
 from .quadratic import Floats
+from .stages import Staged, finish_all, finished
 
 # Penalties times classes. It bounds the memory that scoring a fold takes.
 _SCORED_AT_ONCE = 128
+_SQUARED_AT_ONCE = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,15 @@ class Training:
     spreads: Floats
 
 
+class _Whole(NamedTuple):
+    """All the training rows, ready to be fitted."""
+
+    design: Design
+    trainer: Trainer
+    spreads: Floats
+    penalties: Floats
+
+
 @dataclass(frozen=True)
 class _Paths:
     design: Design
@@ -95,39 +107,54 @@ class _Paths:
 def train(task: Task, folds: Sequence[Fold], weigh_folds: bool = True, map_folds: Map = map_in_turn) -> Training:
     """`weigh_folds` averages the metric by the folds' sizes, as glmnet does, and not plainly, as scikit-learn does."""
     _check_folds(task, folds)
-    design, trainer, spreads = _prepare(task, np.arange(len(task.rows)))
-    if task.learner.method == "unpenalised" and len(spreads) >= len(task.rows):
-        raise DataError(
-            "without a penalty, a model needs more training rows than features",
-            "use `lasso()` or `ridge()` for text, or fewer features",
-            f"there are {len(task.rows):,} rows and {len(spreads):,} features",
-        )
-    penalties = _candidates(task.learner, trainer)
-    results = map_folds(partial(_cross_validate, task, penalties), folds)
+    whole: Future[_Whole] = Future()
+    tasks = [_prepare_whole(task, whole), *(_cross_validate(task, whole, fold) for fold in folds)]
+    results = [result for result in finish_all(tasks, map_folds) if result]
+    design, trainer, spreads, penalties = whole.result()
     sizes = np.array([len(fold.predicts) if weigh_folds else 1 for fold in folds])
     means, standard_errors = _average(np.array([values for _, values in results]), sizes)
     losses = means if task.metric == "deviance" else -means
     chosen = int(np.flatnonzero(losses <= losses.min() + 1e-12 * abs(losses.min()))[0])
     converged = np.all([path.converged for paths, _ in results for path in paths.paths], axis=0)
     curve = Curve(penalties, means, standard_errors, chosen, int((~converged).sum()))
-    final = _Paths(design, trainer.fit(penalties[chosen : chosen + 1], EXACT), task.link).at(0)
+    final = _Paths(design, finished(trainer.fit(penalties[chosen : chosen + 1], EXACT)), task.link).at(0)
     return Training(final, tuple(paths.at(chosen) for paths, _ in results), curve, spreads)
 
 
-def _prepare(task: Task, learns: Rows, with_spreads: bool = True) -> tuple[Design, Trainer, Floats]:
+def _prepare(task: Task, learns: Rows) -> tuple[Design, Trainer, sparse.csr_array]:
     rows = task.rows[learns]
     terms = learn_terms(task.predictors.columns, task.products, rows, task.learner.has_baseline)
     pairs = zip(task.predictors.counts, task.weightings, strict=True)
     design = Design(terms, tuple(weighting.learn(counts, each, rows) for counts, each in pairs))
     matrix = design.encode(task.predictors, rows).matrix()
-    trainer = Trainer(task.learner, matrix, design.unpenalised, task.outcome[learns], len(task.classes))
-    return design, trainer, _spreads(matrix) if with_spreads else np.empty(0)
+    return design, Trainer(task.learner, matrix, design.unpenalised, task.outcome[learns], len(task.classes)), matrix
+
+
+def _prepare_whole(task: Task, whole: Future[_Whole]) -> Staged[None]:
+    """The folds get ready meanwhile, and wait only for the penalties."""
+    try:
+        design, trainer, matrix = _prepare(task, np.arange(len(task.rows)))
+        if task.learner.method == "unpenalised" and matrix.shape[1] >= len(task.rows):
+            raise DataError(
+                "without a penalty, a model needs more training rows than features",
+                "use `lasso()` or `ridge()` for text, or fewer features",
+                f"there are {len(task.rows):,} rows and {matrix.shape[1]:,} features",
+            )
+        whole.set_result(_Whole(design, trainer, _spreads(matrix), _candidates(task.learner, trainer)))
+    except BaseException as error:
+        whole.set_exception(error)
+        raise
+    yield from ()
 
 
 def _spreads(matrix: sparse.csr_array) -> Floats:
-    shares = np.full(matrix.shape[0], 1 / matrix.shape[0])
-    squared = sparse.csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
-    spreads: Floats = np.sqrt(np.maximum(shares @ squared - np.square(shares @ matrix), 0))
+    sums, squares = np.zeros((2, matrix.shape[1]))
+    # In parts, since the squares would be as large as the matrix.
+    for first in range(0, matrix.nnz, _SQUARED_AT_ONCE):
+        columns, values = (part[first : first + _SQUARED_AT_ONCE] for part in (matrix.indices, matrix.data))
+        np.add.at(sums, columns, values)
+        np.add.at(squares, columns, np.square(values))
+    spreads: Floats = np.sqrt(np.maximum(squares / matrix.shape[0] - np.square(sums / matrix.shape[0]), 0))
     return spreads
 
 
@@ -149,13 +176,14 @@ def _check_folds(task: Task, folds: Sequence[Fold]) -> None:
             )
 
 
-def _cross_validate(task: Task, penalties: Floats, fold: Fold) -> tuple[_Paths, Floats]:
+def _cross_validate(task: Task, whole: Future[_Whole], fold: Fold) -> Staged[tuple[_Paths, Floats] | None]:
     try:
-        design, trainer, _ = _prepare(task, fold.learns, with_spreads=False)
+        design, trainer = _prepare(task, fold.learns)[:2]
     except DataError as error:
         raise DataError(f"in a fold of the cross-validation, {error.cause}", error.hint, error.evidence) from error
+    penalties = whole.result().penalties
     # A lone penalty costs so little that its predictions may as well be exact.
-    paths = trainer.fit(penalties, CLOSE if len(penalties) > 1 else EXACT)
+    paths = yield from trainer.fit(penalties, CLOSE if len(penalties) > 1 else EXACT)
     del trainer
     encoded, values = design.encode(task.predictors, task.rows[fold.predicts]), []
     at_once = max(1, _SCORED_AT_ONCE // len(paths))

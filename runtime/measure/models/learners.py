@@ -11,6 +11,7 @@ from scipy import sparse
 from ...errors import DataError
 from .path import Path, Solver
 from .quadratic import Floats
+from .stages import Staged
 
 Link = Literal["identity", "logistic", "softmax", "margin"]
 
@@ -51,7 +52,7 @@ class Trainer:
         self._data: Solver | sparse.csr_array = matrix
         if learner.method in ("penalised", "unpenalised"):
             free = matrix.shape[1] if learner.method == "unpenalised" else unpenalised
-            self._data = Solver(matrix.tocsc(), free, classes > 0, learner.mix, learner.penalize_intercept)
+            self._data = Solver(matrix, free, classes > 0, learner.mix, learner.penalize_intercept)
 
     def default_lambdas(self) -> Floats:
         """From a penalty that leaves next to nothing of the text, down to one that fits it almost freely."""
@@ -66,10 +67,13 @@ class Trainer:
         top = max(floor, *(self._data.strongest(target) for target in self._targets)) / rows
         return np.geomspace(top / self._learner.mix, top * (1e-2 if features > rows else 1e-4), PATH_LENGTH)
 
-    def fit(self, penalties: Floats, tolerance: float) -> list[Path]:
+    def fit(self, penalties: Floats, tolerance: float) -> Staged[list[Path]]:
         if isinstance(self._data, Solver):
             strengths = penalties * self._shape[0] if self._learner.unit == "lambda" else 1 / penalties
-            return [self._data.path(target, strengths, tolerance) for target in self._targets]
+            paths = []
+            for target in self._targets:
+                paths.append((yield from self._data.path(target, strengths, tolerance)))
+            return paths
         if self._learner.method == "naive_bayes":
             fits = [_naive_bayes(self._data, self._outcome)]
         else:

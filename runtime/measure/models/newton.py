@@ -29,6 +29,8 @@ from .quadratic import (
 MAX_NEWTON_STEPS = 100
 # A column without a weight joins the working set when its slope reaches this share of the penalty.
 NEARLY_ACTIVE = 0.95
+# Until a fit has settled, a column is passed over if its last slope was under this share.
+WATCHED = 0.7
 
 
 class Problem(NamedTuple):
@@ -131,15 +133,20 @@ def _extrapolate(problem: Problem, fit: Fit, penalised: Floats, l1: float, reach
 
 
 @inner_kernel
-def _choose_working_set(problem: Problem, fit: Fit, penalised: Floats, block: int, l1: float) -> tuple[int, float]:
-    """Returns the set's size, and the fall in the objective that columns outside the last set promise."""
+def _choose_working_set(
+    problem: Problem, fit: Fit, penalised: Floats, block: int, l1: float, is_proof: bool
+) -> tuple[int, float]:
+    """Returns the set's size, and the fall in the objective that columns outside the last set promise.
+
+    A proof looks at every column that may deserve a weight by now. A guess looks at those that were close.
+    """
     size, promised = 0, 0.0
     for column in range(block, len(penalised)):
         length, threshold = problem.lengths[column], l1 * penalised[column]
         wanted = fit.weights[column] != 0
         if not wanted and length > 0:
             drift = length * (fit.travelled[0] - fit.travelled_at_slope[column])
-            if fit.slopes[column] + drift > threshold:
+            if fit.slopes[column] + drift > threshold and (is_proof or fit.slopes[column] > WATCHED * threshold):
                 fit.slopes[column] = abs(column_dot(problem.columns, column, fit.errors))
                 fit.travelled_at_slope[column] = fit.travelled[0]
                 wanted = fit.slopes[column] > NEARLY_ACTIVE * threshold
@@ -249,7 +256,9 @@ def solve(
     _accept_if_better(problem, fit, penalised, l1, l2, 0.0)
     settled, work = False, 0
     for _ in range(MAX_NEWTON_STEPS):
-        size, promised = _choose_working_set(problem, fit, penalised, quadratic.loadings.shape[1], l1)
+        size, promised = _choose_working_set(
+            problem, fit, penalised, quadratic.loadings.shape[1], l1, settled or reach == 0
+        )
         working = fit.working[:size]
         objective, entries = fit.loss[0] + 1e-14 * len(fit.errors), 0.0
         for column in working:

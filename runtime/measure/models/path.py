@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ...kernels import kernel
 from .newton import Fit, Problem, find_slopes, measure_columns, solve, subtract_fitted
 from .quadratic import Columns, Floats, Quadratic
+from .stages import Staged
 
 # Tolerances, as shares of the objective.
 ROUGH = 1e-3  # on the way to a penalty that matters
@@ -41,21 +43,16 @@ class Solver:
     """Minimises Σ loss + strength × (mix ‖w‖₁ + (1 − mix) ‖w‖² / 2), leaving the first `unpenalised` columns alone."""
 
     def __init__(
-        self, matrix: sparse.csc_array, unpenalised: int, logistic: bool, mix: float, penalize_intercept: bool = False
+        self, matrix: sparse.csr_array, unpenalised: int, logistic: bool, mix: float, penalize_intercept: bool = False
     ) -> None:
         rows = matrix.shape[0]
         self.logistic, self.mix, self.penalize_intercept = logistic, mix, penalize_intercept
         # The intercept is the first column, or if penalised the last. The other of the two stays empty.
         first, last = (0, rows) if penalize_intercept else (rows, 0)
-        ends = matrix.indptr.astype(np.int64) + first
-        self.columns = Columns(
-            np.concatenate([[0], ends, [ends[-1] + last]]).astype(np.uint64),
-            np.concatenate([np.arange(first), matrix.indices, np.arange(last)], dtype=np.uint32, casting="unsafe"),
-            np.concatenate([np.ones(first), matrix.data, np.ones(last)]),
-        )
+        self.columns = _columns_of(matrix, first, last)
         self.penalised = (np.arange(matrix.shape[1] + 2) > unpenalised).astype(np.float64)
         self.block = 1 + min(unpenalised, MAX_BLOCK)
-        by_row = matrix[:, : self.block - 1].tocsr()
+        by_row = _by_row(self.columns, self.block, rows)
         self.block_by_row = Columns(
             by_row.indptr.astype(np.uint64), by_row.indices.astype(np.uint32) + 1, by_row.data.astype(np.float64)
         )
@@ -69,7 +66,7 @@ class Solver:
         """The strength from which the lasso keeps no penalised column."""
         return _Walk(self, outcome).strongest
 
-    def path(self, outcome: Floats, strengths: Floats, tolerance: float = CLOSE) -> Path:
+    def path(self, outcome: Floats, strengths: Floats, tolerance: float = CLOSE) -> Staged[Path]:
         """Fit each of the falling `strengths`, starting from the last. A logistic outcome is 0 or 1."""
         walk = _Walk(self, outcome)
         kept, values, intercepts, converged = [], [], [], []
@@ -82,6 +79,7 @@ class Solver:
             kept.append(np.flatnonzero(weights != 0).astype(np.int32))
             values.append(weights[kept[-1]] * walk.unit)
             intercepts.append((walk.fit.weights[0] + walk.fit.weights[-1]) * walk.unit + walk.centre)
+            yield
         starts = np.cumsum([0, *map(len, kept)])
         starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
         shape = (len(self.penalised) - 2, len(strengths))
@@ -138,6 +136,48 @@ class _Walk:
         points = np.array([*self._visited[-2:], strength])
         before, last, following = np.log(points) if self._logistic or not self._mix else points
         return float(np.clip((following - last) / (last - before), 0, 2))
+
+
+def _columns_of(matrix: sparse.csr_array, ones_before: int, ones_after: int) -> Columns:
+    """The matrix by columns, between two more that have a one in so many rows."""
+    starts, entries = np.zeros(matrix.shape[1] + 3, np.uint64), ones_before + matrix.nnz + ones_after
+    columns = Columns(starts, np.empty(entries, np.uint32), np.empty(entries))
+    for ones in (slice(ones_before), slice(entries - ones_after, None)):
+        columns.values[ones] = 1
+        columns.rows[ones] = np.arange(len(columns.rows[ones]))
+    by_row = (
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32, copy=False),
+        matrix.data.astype(float, copy=False),
+    )
+    _transpose(by_row, ones_before, columns)
+    starts[-1] = entries
+    return columns
+
+
+@kernel(_nrt=False, no_cfunc_wrapper=True)
+def _transpose(by_row: tuple[NDArray[np.int64], NDArray[np.int32], Floats], first: int, columns: Columns) -> None:
+    """Fill the columns from the second on, whose entries start at `first`."""
+    row_starts, indices, values = by_row
+    cursors = columns.starts[2:]
+    for entry in range(row_starts[-1]):
+        cursors[np.uint32(indices[entry] + 1)] += 1
+    columns.starts[1] = cursors[0] = first
+    for column in range(1, len(cursors)):
+        cursors[column] += cursors[column - 1]
+    for row in range(len(row_starts) - 1):
+        for entry in range(np.uint64(row_starts[row]), np.uint64(row_starts[row + 1])):
+            to = cursors[np.uint32(indices[entry])]
+            cursors[np.uint32(indices[entry])] = to + np.uint64(1)
+            columns.rows[to], columns.values[to] = row, values[entry]
+
+
+def _by_row(columns: Columns, block: int, rows: int) -> sparse.csr_array:
+    """The block's columns after the first."""
+    starts = columns.starts[1 : block + 1].astype(np.int64)
+    entries = slice(starts[0], starts[-1])
+    parts = (columns.values[entries], columns.rows[entries].astype(np.int64), starts - starts[0])
+    return sparse.csc_array(parts, shape=(rows, block - 1)).tocsr()
 
 
 def _allocate(columns: Columns, penalised: Floats, rows: int, block: int) -> tuple[Fit, Quadratic]:

@@ -8,6 +8,7 @@ from sklearn.linear_model import ElasticNet, LogisticRegression
 
 from textspec.runtime.measure.models import path as path_module
 from textspec.runtime.measure.models.path import CLOSE, EXACT, Solver
+from textspec.runtime.measure.models.stages import finished
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "error::RuntimeWarning")
 
@@ -37,7 +38,9 @@ def objective(dense, outcome, weights, intercept, strength, mix, logistic, free=
 
 
 def fit(dense, outcome, strength, mix=1.0, logistic=False, free=0, penalize_intercept=False):
-    path = Solver(sparse.csc_array(dense), free, logistic, mix, penalize_intercept).path(outcome, [strength], EXACT)
+    path = finished(
+        Solver(sparse.csr_array(dense), free, logistic, mix, penalize_intercept).path(outcome, [strength], EXACT)
+    )
     assert path.converged.all()
     return path.weights.toarray()[:, 0], path.intercepts[0]
 
@@ -48,9 +51,9 @@ def test_linear_objective_equals_scikit_learns_along_a_path(seed):
     rows, mix = random.integers(30, 150), random.choice([1.0, 1.0, 0.5, 0.05])
     dense = wordlike(random, rows, random.integers(10, 120))
     outcome = outcome_of(random, dense, False) * 10.0 ** random.integers(-2, 4) + 50
-    solver = Solver(sparse.csc_array(dense), 0, False, mix)
+    solver = Solver(sparse.csr_array(dense), 0, False, mix)
     strengths = solver.strongest(outcome) * np.geomspace(1, 0.005, 30)
-    path = solver.path(outcome, strengths, CLOSE)
+    path = finished(solver.path(outcome, strengths, CLOSE))
     assert path.converged.all()
     for place in (3, 15, 29):
         oracle = ElasticNet(strengths[place] / rows, l1_ratio=mix, tol=1e-10, max_iter=100_000).fit(dense, outcome)
@@ -140,7 +143,7 @@ def test_the_strongest_penalty_is_the_one_at_which_the_first_term_enters():
     random = np.random.default_rng(5)
     dense = wordlike(random, 100, 20)
     outcome = outcome_of(random, dense, False)
-    strongest = Solver(sparse.csc_array(dense), 0, False, 1.0).strongest(outcome)
+    strongest = Solver(sparse.csr_array(dense), 0, False, 1.0).strongest(outcome)
     assert strongest == pytest.approx(np.abs(dense.T @ (outcome - outcome.mean())).max())
     assert not fit(dense, outcome, strongest)[0].any()
     assert fit(dense, outcome, 0.999 * strongest)[0].any()
@@ -150,8 +153,8 @@ def test_a_path_takes_a_few_sweeps_per_penalty():
     random = np.random.default_rng(6)
     matrix = sparse.csc_array(wordlike(random, 2000, 300))
     outcome = outcome_of(random, matrix.toarray(), False)
-    solver = Solver(matrix, 0, False, 1.0)
-    path = solver.path(outcome, solver.strongest(outcome) * np.geomspace(1, 1e-4, 100))
+    solver = Solver(matrix.tocsr(), 0, False, 1.0)
+    path = finished(solver.path(outcome, solver.strongest(outcome) * np.geomspace(1, 1e-4, 100)))
     assert path.entries_swept < 300 * matrix.nnz
 
 
@@ -159,7 +162,7 @@ def test_a_weak_ridge_on_more_features_than_rows_takes_few_sweeps():
     random = np.random.default_rng(7)
     dense = wordlike(random, 60, 600)
     outcome, matrix = outcome_of(random, dense, False), sparse.csc_array(dense)
-    path = Solver(matrix, 0, False, 0.0).path(outcome, [1e-3], EXACT)
+    path = finished(Solver(matrix.tocsr(), 0, False, 0.0).path(outcome, [1e-3], EXACT))
     centred = dense - dense.mean(axis=0)
     expected = centred.T @ np.linalg.solve(centred @ centred.T + 1e-3 * np.eye(60), outcome - outcome.mean())
     assert path.weights.toarray()[:, 0] == pytest.approx(expected, abs=1e-4)
@@ -180,7 +183,7 @@ def test_penalties_that_differ_only_by_rounding():
     random = np.random.default_rng(9)
     dense = wordlike(random, 80, 20)
     outcome = outcome_of(random, dense, True)
-    path = Solver(sparse.csc_array(dense), 0, True, 0.0).path(outcome, [1e3, np.nextafter(1e3, 0), 1.0])
+    path = finished(Solver(sparse.csr_array(dense), 0, True, 0.0).path(outcome, [1e3, np.nextafter(1e3, 0), 1.0]))
     oracle = LogisticRegression(tol=1e-10).fit(dense, outcome)
     assert path.weights.toarray()[:, 2] == pytest.approx(oracle.coef_[0], abs=1e-3)
 
@@ -205,7 +208,7 @@ def test_small_problems_meet_the_conditions_of_a_minimum(mix, logistic):
             outcome[:2] = 0, 1
         free = 0 if logistic else int(rng.integers(3))
         strengths = np.geomspace(10, 0.01, rng.integers(1, 6)) * rng.uniform(0.02, 1)
-        path = Solver(sparse.csc_array(matrix), free, logistic, mix).path(outcome, strengths, EXACT)
+        path = finished(Solver(sparse.csr_array(matrix), free, logistic, mix).path(outcome, strengths, EXACT))
         weights = path.weights.toarray()
         linear = matrix @ weights + path.intercepts
         errors = outcome[:, None] - (expit(linear) if logistic else linear)
