@@ -32,10 +32,8 @@ def intern(buffer: Buffer, starts: Positions, ends: Positions) -> tuple[NDArray[
     while done < len(starts):
         table = (_empty_slots(bits), np.uint64(64 - bits), batch)
         if types:
-            known = firsts[:types]
-            _intern(
-                (*data, starts[known], ends[known]), table, 0, 0, *(np.empty_like(x[:types]) for x in (ids, firsts))
-            )
+            known, unused = firsts[:types], (np.empty(types, np.int32), np.empty(types, np.uint32))
+            _intern((*data, starts[known], ends[known]), table, 0, 0, *unused)
         done, types = _intern((*data, starts, ends), table, done, types, ids, firsts)
         bits += 2
     return ids, firsts[:types]

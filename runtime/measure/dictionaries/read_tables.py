@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ...data.files.source import ReadOptions, find_header
@@ -31,7 +32,7 @@ def parse_text_table(text: str, path: Path) -> Parsed:
     is_spreadsheet = path.suffix.lower() in (".csv", ".tsv")
     lines = [(number, line) for number, line in filled_lines(text) if not _is_comment(line, is_spreadsheet)]
     separator = _separator([line for _, line in lines[:_HEAD_LINES]], path)
-    rows = [(number, _cells(line, separator, is_spreadsheet, number, path)) for number, line in lines]
+    rows = _rows(lines, separator, is_spreadsheet, path)
     return _parse_rows([row for row in rows if any(row[1])], path, is_spreadsheet)
 
 
@@ -46,9 +47,8 @@ def parse_workbook(path: Path) -> Parsed:
 def _is_comment(line: str, is_spreadsheet: bool) -> bool:
     """`#metoo` is a word, `;)` with a weight is an entry, and in a spreadsheet `;` may follow an empty cell."""
     opening, *cells = line.strip().split("\t")
-    if cells and as_weight(cells[0]) is not None:
-        return False
-    return f"{opening} ".startswith(("; " if is_spreadsheet else ";", "# ", "##"))
+    is_marked = f"{opening} ".startswith(("; " if is_spreadsheet else ";", "# ", "##"))
+    return is_marked and not (cells and as_weight(cells[0]) is not None)
 
 
 def _separator(head: list[str], path: Path) -> str:
@@ -62,13 +62,20 @@ def _separator(head: list[str], path: Path) -> str:
     )
 
 
-def _cells(line: str, separator: str, is_spreadsheet: bool, number: int, path: Path) -> list[str]:
+def _rows(lines: list[tuple[int, str]], separator: str, is_spreadsheet: bool, path: Path) -> list[_Row]:
+    """A row for each line: no cell runs on to the next."""
     quote = '"' if is_spreadsheet or separator != "\t" else None
-    try:
-        reader = csv.reader([line.rstrip()], delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True)
-        return [cell.strip() for cell in next(reader)]
-    except csv.Error:
-        raise malformed(path, number, line, "has a stray quote", 'double a quote inside a quoted cell: ""') from None
+    texts = (line.rstrip() for _, line in lines)
+    reader = csv.reader(texts, delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True)
+    rows: list[_Row] = []
+    with suppress(csv.Error):
+        for (number, _), cells in zip(lines, reader, strict=False):
+            if reader.line_num > len(rows) + 1:
+                break
+            rows.append((number, list(map(str.strip, cells))))
+    if len(rows) < len(lines):
+        raise malformed(path, *lines[len(rows)], "has a stray quote", 'double a quote inside a quoted cell: ""')
+    return rows
 
 
 def _parse_rows(rows: list[_Row], path: Path, is_spreadsheet: bool) -> Parsed:
@@ -120,8 +127,8 @@ def _parse_headed(header: _Row, heads: list[str], rows: list[_Row], path: Path) 
     term = next(position for position, head in enumerate(heads) if head in _TERM_HEADS)
     is_master = {"negative", "positive", "litigious"}.issubset(heads)
     others = [position for position, head in enumerate(heads) if position != term and head]
-    rows = [(number, cells + [""] * (len(heads) - len(cells))) for number, cells in rows]
     for number, cells in rows:
+        cells += [""] * (len(heads) - len(cells))
         if not cells[term] or any(cells[len(heads) :]):
             raise malformed(path, number, " | ".join(cells), "has no entry, or more cells than the header", _HINT)
     if is_master:
