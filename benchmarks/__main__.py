@@ -1,7 +1,7 @@
 import importlib
 import sys
 
-TIMED = ("matrix", "dictionary", "reading", "classifier", "lasso", "regressions", "commands")
+TIMED = ("matrix", "tokenizers", "dictionary", "reading", "classifier", "lasso", "regressions", "commands")
 
 print("| job | textspec | peer | its figure | ratio | target |\n|---|---|---|---|---|---|")
 for name in sys.argv[1:] or TIMED:
