@@ -15,13 +15,12 @@ from .functions import FUNCTIONS
 from .kinds import describe
 from .spec import Spec
 from .syntax import Argument, Call, Dollar, Name, Operation, Syntax, is_operation, text_of
+from .terms import FORMULA_OPERATORS
 from .values import Member, Named, Vector
 from .verbs import all_verbs
 
 if TYPE_CHECKING:
     from .scope import Scope
-
-_FORMULA_OPERATORS = ("+", "-", "*", ":", "^")
 
 
 def expression(written: Syntax, scope: Scope) -> Expr:
@@ -152,7 +151,7 @@ def _term(node: Syntax, scope: Scope, embeds: type[Spec] | None) -> Expr | Spec:
 
 def _product(written: Syntax, scope: Scope) -> Expr:
     node = scope.substitute(written)
-    if isinstance(node, Operation) and node.operator in _FORMULA_OPERATORS:
+    if isinstance(node, Operation) and node.operator in FORMULA_OPERATORS:
         return operation(node.operator, *(_product(operand, scope) for operand in node.operands), span=node.span)
     if isinstance(node, Operation) and node.operator == "/":
         raise mistake(node.span, "`/` does not divide in a formula", f"write `I({text_of(node)})`")

@@ -1,6 +1,6 @@
 """Sizes past which a study is refused. Each is far above what a real study needs."""
 
-STUDY_BYTES = 2_000_000
+STUDY_CHARACTERS = 2_000_000
 STEPS = 2_000
 NESTING = 200
 VECTOR_LENGTH = 1_000_000

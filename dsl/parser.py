@@ -20,43 +20,27 @@ ENDS_AN_EXPRESSION = {"NUMBER", "STRING", "RAW_STRING", "NAME", "BACKTICKED", "P
 
 
 class _Newlines(PostLex):
-    """Keeps only the line ends that finish a statement in R, and finds a bracket left open."""
+    """Keeps only the line ends that finish a statement in R."""
 
     always_accept = ("_END",)
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        open_brackets: list[Token] = []
-        previous = "_END"
+        depth, previous = 0, "_END"
         for token in stream:
-            if token == "\n" and token.type == "_END" and (open_brackets or previous not in ENDS_AN_EXPRESSION):
+            if token == "\n" and token.type == "_END" and (depth or previous not in ENDS_AN_EXPRESSION):
                 continue
             if token.type == "_END" and previous == "_END":
                 raise mistake(span_of(token), "there is no statement before this `;`", "remove it")
             if token.type == "NAME" and token in syntax.RESERVED:
                 raise _reserved(token)
-            if token.type == "OPEN":
-                open_brackets.append(token)
-                if len(open_brackets) > limits.NESTING:
-                    raise _too_deep(span_of(token))
-            elif token.type == "_CLOSE" and open_brackets:
-                open_brackets.pop()
+            depth += (token.type == "OPEN") - (token.type == "_CLOSE")
             previous = token.type
             yield token
-        if open_brackets:
-            raise _left_open(open_brackets[-1])
-
-
-def _left_open(bracket: Token) -> StudyError:
-    return mistake(span_of(bracket), "this bracket is never closed", "add the `)` that ends it")
 
 
 def _reserved(word: Token) -> StudyError:
     hint = f"for a condition write `ifelse()`; as a name, put it in backticks: `{word}`"
     return mistake(span_of(word), f"R reserves `{word}`, and a study has no loops, branches or functions", hint)
-
-
-def _too_deep(span: Span) -> StudyError:
-    return mistake(span, f"this is nested more than {limits.NESTING} deep", "split it into named steps")
 
 
 @v_args(inline=True)
@@ -181,7 +165,7 @@ def tokens(source: str) -> list[Token]:
 
 
 def _bracket_left_open(source: str, stumbled_on: Token) -> StudyError | None:
-    """A missing `)` shows only when the next statement begins, but the mistake is at its `(`."""
+    """A missing `)` shows only at the next statement or at the end, but the mistake is at its `(`."""
     open_brackets: list[Token] = []
     try:
         for token in tokens(source):
@@ -191,8 +175,11 @@ def _bracket_left_open(source: str, stumbled_on: Token) -> StudyError | None:
                 open_brackets.pop()
     except UnexpectedCharacters:
         return None
-    earlier = [bracket for bracket in open_brackets if span_of(bracket).line < span_of(stumbled_on).line]
-    return _left_open(earlier[-1]) if earlier else None
+    if stumbled_on.type != "$END":
+        open_brackets = [bracket for bracket in open_brackets if span_of(bracket).line < span_of(stumbled_on).line]
+    if not open_brackets:
+        return None
+    return mistake(span_of(open_brackets[-1]), "this bracket is never closed", "add the `)` that ends it")
 
 
 def _check_tree(root: Syntax) -> None:
@@ -200,7 +187,7 @@ def _check_tree(root: Syntax) -> None:
     while pending:
         node, depth = pending.pop()
         if depth > limits.NESTING:
-            raise _too_deep(node.span)
+            raise mistake(node.span, f"this is nested more than {limits.NESTING} deep", "split it into named steps")
         if isinstance(node, syntax.Placeholder):
             raise mistake(node.span, "`_` stands once, as a named argument after `|>`", "write `x |> f(data = _)`")
         pending.extend((child, depth + 1) for child in node.children)

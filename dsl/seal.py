@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 
 from .diagnostics import Diagnostic
 from .plan import Plan
+from .selection import split_among
 from .spec import Node, TableNode, lineage
 from .values import DataPath
 
@@ -36,7 +37,7 @@ class Seal:
 def seal_of(plan: Plan) -> Seal:
     holdouts = _holdouts(plan)
     named = [tested for node in plan.nodes if (tested := node.tested())]
-    held = _with_holdout(plan)
+    held = split_among(plan.nodes)
     agreements = {
         source for node in named if node.family == "agreement" and node not in held for source in _sources(node)
     }
@@ -113,17 +114,6 @@ def _may_overlap(first: DataPath, second: DataPath) -> bool:
 
 def _holdouts(plan: Plan) -> list[Node]:
     return [node for node in plan.nodes if isinstance(node, TableNode) and node.splits]
-
-
-def _with_holdout(plan: Plan) -> set[Node]:
-    """The nodes whose own rows are split into training and held-out ones."""
-    held: set[Node] = set()
-    for node in plan.nodes:
-        passes_on = not isinstance(node, TableNode) or node.keeps_rows
-        splits = isinstance(node, TableNode) and node.splits
-        if splits or (passes_on and any(given in held for given in node.tables() or node.inputs)):
-            held.add(node)
-    return held
 
 
 def _sources(node: Node) -> set[object]:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from .column_kinds import ColumnNames, OneColumn
 from .diagnostics import Span, mistake
-from .expression import Column, Expr
-from .kinds import ColumnNames, Expression, Kind, OneColumn, Texts
+from .expression import Column
+from .kinds import Kind, Texts
 from .shape import ColumnError, Shape
 from .spec import Node, TableNode, lineage
 from .syntax import Call, Syntax, is_operation
@@ -27,13 +28,20 @@ _HELPERS: dict[str, Callable[[str, str], bool]] = {
 }
 
 
+def split_among(nodes: Iterable[Node]) -> set[Node]:
+    """Those whose own rows are split into training and held-out ones. Each node must come after its inputs."""
+    split: set[Node] = set()
+    for node in nodes:
+        passes_on = not isinstance(node, TableNode) or node.keeps_rows
+        splits = isinstance(node, TableNode) and node.splits
+        if splits or (passes_on and not split.isdisjoint(node.tables() or node.inputs)):
+            split.add(node)
+    return split
+
+
 def is_split(table: Node) -> bool:
     """Whether its rows have been through `holdout()`, unlike those of a file that has a column `.holdout`."""
-    split: set[Node] = set()
-    for node in (node for node in lineage(table) if isinstance(node, TableNode)):
-        if node.splits or (node.keeps_rows and not split.isdisjoint(node.tables())):
-            split.add(node)
-    return table in split
+    return table in split_among(lineage(table))
 
 
 def protect(table: TableNode, span: Span, made: Iterable[str], removed: Iterable[str] = ()) -> None:
@@ -65,36 +73,6 @@ def distinct_names(pairs: Iterable[tuple[str, str]], span: Span) -> dict[str, st
         if sources.setdefault(new, old) != old:
             raise ColumnError(f"two columns would be called `{new}`", "rename one of them", span)
     return sources
-
-
-class ExpressionOrNull(Kind[Expr | None]):
-    expects = f"{Expression.expects}, or NULL"
-
-    def resolve(self, node: Syntax, scope: Scope, argument: str) -> Expr | None:
-        return None if scope.is_null(node) else scope.expression(node)
-
-
-class Keys(Kind[tuple[Named[Column], ...]]):
-    """A join's `by`. A name is the column of `x`, and a value that of `y`."""
-
-    expects = 'the columns to match: `"year"`, or `c(doc_id = "fileid")` where the names differ'
-
-    def resolve(self, node: Syntax, scope: Scope, argument: str) -> tuple[Named[Column], ...]:
-        node = scope.substitute(node)
-        if isinstance(node, Call) and node.function == "join_by":
-            keys = [self._pair(given.value, scope, argument) for given in node.arguments]
-        else:
-            keys = list(ColumnNames().resolve(node, scope, argument))
-        if not keys:
-            raise mistake(node.span, f"`{argument}` must be {self.expects}")
-        return tuple(Named(key.name or key.value.name, key.value) for key in keys)
-
-    def _pair(self, node: Syntax, scope: Scope, argument: str) -> Named[Column]:
-        if is_operation(node, "<", "<=", ">", ">="):
-            raise mistake(node.span, "a join matches equal values", "for the nearest date, use `asof_join()`")
-        sides = node.children if is_operation(node, "==") else (node, node)
-        left, right = (OneColumn().resolve(side, scope, argument) for side in sides)
-        return Named(left.name, right)
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,13 @@ class Source:
         path = Path(path)
         try:
             with path.open(encoding="utf-8-sig") as file:
-                text = file.read(limits.STUDY_BYTES + 1)
+                text = file.read(limits.STUDY_CHARACTERS + 1)
         except UnicodeDecodeError:
             raise mistake(Span(), "the study's encoding is not UTF-8", "save it again as UTF-8") from None
         except OSError as error:
             raise mistake(Span(), f"the study cannot be read: {error.strerror}", "check its path") from None
-        if len(text) > limits.STUDY_BYTES:
-            cause = f"the study has over {limits.STUDY_BYTES:,} characters"
+        if len(text) > limits.STUDY_CHARACTERS:
+            cause = f"the study has over {limits.STUDY_CHARACTERS:,} characters"
             raise mistake(Span(), cause, "put long word lists and tables in files")
         return cls(path, text)
 

@@ -11,7 +11,7 @@ from .expression import Apply, Expr, Literal
 from .values import Named
 
 MOST_TERMS = 2_000
-_OPERATORS = ("+", "-", "*", ":", "^")
+FORMULA_OPERATORS = ("+", "-", "*", ":", "^")
 
 Product = frozenset[Expr]
 
@@ -54,7 +54,7 @@ class _Expansion:
     def of(self, expr: Expr, adding: bool = True) -> list[Product]:
         if isinstance(expr, Literal):
             return self._constant(expr, adding)
-        if not isinstance(expr, Apply) or expr.function not in _OPERATORS:
+        if not isinstance(expr, Apply) or expr.function not in FORMULA_OPERATORS:
             return self._variable(expr)
         *first, last = expr.operands
         if expr.function == "^":
@@ -90,7 +90,7 @@ class _Expansion:
     def _power(self, expr: Apply) -> list[Product]:
         """fixest reads `x^2` as the square, where `lm()` would silently read it as `x`."""
         base = expr.operands[0]
-        if isinstance(base, Apply) and base.function in _OPERATORS:
+        if isinstance(base, Apply) and base.function in FORMULA_OPERATORS:
             hint = f"write `I({expr.text})` for the power, or `a * b` for interactions"
             raise mistake(expr.span, f"`{expr.text}` is a power in fixest, but interactions in `lm()`", hint)
         return self._variable(Apply("I", {"x": expr}, shown=(Named("", expr),), span=expr.span))

@@ -1,7 +1,8 @@
 """Verbs that take texts apart, and check what came of it."""
 
+from ..column_kinds import Columns, Expression, OneColumn
 from ..expression import Column, Expr
-from ..kinds import Choice, Columns, Expression, OneColumn, Text
+from ..kinds import Choice, Text
 from ..languages import LANGUAGES
 from ..patterns import PatternText, read_pattern
 from ..shape import ColumnError, Shape, Shapes

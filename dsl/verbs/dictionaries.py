@@ -1,20 +1,24 @@
 """Dictionaries, and what they find in a corpus."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+from ..column_kinds import OneColumn
 from ..diagnostics import Span
 from ..expression import Column
-from ..kinds import Choice, Instance, OneColumn, Paths, Text, Whole
+from ..kinds import Choice, Instance, Paths, Text, Whole
+from ..selection import HIDDEN, HOLDOUT
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import TableNode, arg, dots, optional, verb
 from ..values import DataPath, Named
 from ..word_lists import UNNAMED_KEY, DictionaryNode, Entries, Words
+from .cleaning import PART
 from .represent import Tokenizer
 from .sources import check_encoding
 
 TOKENS_COLUMN = "n_tokens"
 # The columns that tell which row a match is in, where the corpus has them.
-PLACE_COLUMNS = ("part", ".holdout")
+PLACE_COLUMNS = (PART, HOLDOUT)
 
 _DICTIONARY = Instance(DictionaryNode, 'write `dictionary(key = c("word"))`, or use `as_dictionary()` on a table')
 _EXCEPT = "Words and phrases that use up their tokens and count for no key."
@@ -37,7 +41,7 @@ class WrittenDictionary(DictionaryNode):
         names = [key.name for key in self.keys]
         if not names:
             self.fail("a dictionary needs a key", 'write `dictionary(good = c("strong", "gain*"))`')
-        if repeated := [name for name in names if names.count(name) > 1]:
+        if repeated := [name for name, times in Counter(names).items() if times > 1]:
             self.fail(f"the key `{repeated[0]}` is given twice", "join its entries with `c()`")
 
     def key_names(self, shapes: Shapes) -> tuple[str, ...]:
@@ -138,7 +142,7 @@ class Score(TableNode):
         for name in names:
             if name in present and name != names[-1]:
                 raise self.name_is_taken(name)
-            if name in seen or name.startswith((".holdout", ".textspec.")):
+            if name in seen or name.startswith((HOLDOUT, HIDDEN)):
                 raise ColumnError(f"`{name}` cannot be the name of a score", "rename the key", self.span_of())
             seen.add(name)
         return names

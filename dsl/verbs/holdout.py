@@ -1,8 +1,9 @@
 """The verb that sets rows aside."""
 
+from ..column_kinds import Expression
 from ..diagnostics import Span
 from ..expression import Expr, Literal
-from ..kinds import Choice, Expression, Number
+from ..kinds import Choice, Number
 from ..selection import HOLDOUT
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import arg, optional, verb

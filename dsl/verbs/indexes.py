@@ -6,8 +6,9 @@ import datetime
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..column_kinds import Expression, OneColumn
 from ..expression import Column, Expr
-from ..kinds import Choice, Expression, Instance, Mismatch, OneColumn, Texts, ValueKind
+from ..kinds import Choice, Instance, Mismatch, Texts, ValueKind
 from ..shape import Shape, Shapes
 from ..spec import TableNode, arg, optional, verb
 from ..syntax import Call, Syntax

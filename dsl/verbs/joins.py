@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import ClassVar, Self
 
+from ..column_kinds import Keys
 from ..diagnostics import listing
 from ..expression import Column
 from ..kinds import Choice, Instance, Number, Text, Texts
-from ..selection import HOLDOUT, Keys, distinct_names, marks, protect, renamed
+from ..selection import HOLDOUT, distinct_names, marks, protect, renamed
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import TableNode, arg, dots, optional, verb
 from ..values import Named

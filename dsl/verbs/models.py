@@ -1,7 +1,9 @@
 """Verbs that learn a measure from labelled rows, apply it, and look into it."""
 
+from ..column_kinds import Columns, FormulaOf, OneColumn
 from ..expression import Column, Expr, Formula
-from ..kinds import Choice, Columns, Either, Flag, FormulaOf, Instance, Number, OneColumn, Result, Several, Text, Whole
+from ..kinds import Choice, Either, Flag, Instance, Number, Result, Several, Text, Whole
+from ..selection import protect
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import Node, Spec, TableNode, arg, lineage, optional, verb
 from ..terms import Terms, expand
@@ -265,6 +267,7 @@ class Predict(TableNode):
     def check(self) -> None:
         if not self.prefix.strip():
             self.fail("`prefix` is empty", 'give a name, such as `prefix = "stance"`', at="prefix")
+        protect(self.data, self.span_of("prefix"), [self.prefix])
 
     def check_columns(self, shapes: Shapes) -> None:
         self.model.require_predictors(shapes.of(self.data))

@@ -1,7 +1,8 @@
 """A figure of the author's own."""
 
+from ..column_kinds import Expression
 from ..expression import Expr
-from ..kinds import Choice, Expression, Instance, Text
+from ..kinds import Choice, Instance, Text
 from ..spec import Node, TableNode, arg, optional, verb
 
 

@@ -5,20 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ..column_kinds import ColumnNames, Expression, FormulaOf, OneColumn
 from ..diagnostics import listing, mistake
 from ..expression import Column, Expr, Formula, Literal
-from ..kinds import (
-    Choice,
-    ColumnNames,
-    Either,
-    Expression,
-    FormulaOf,
-    Instance,
-    Kind,
-    Number,
-    OneColumn,
-    Whole,
-)
+from ..kinds import Choice, Either, Instance, Kind, Number, Whole
 from ..provenance import is_predicted
 from ..spec import Node, Spec, TableNode, arg, optional, verb
 from ..syntax import Name, Syntax, is_operation

@@ -1,8 +1,9 @@
 """From text to terms, and from terms to a matrix."""
 
+from ..column_kinds import Expression
 from ..diagnostics import Span, listing
 from ..expression import Expr
-from ..kinds import Choice, Either, Expression, Flag, Instance, Number, Whole
+from ..kinds import Choice, Either, Flag, Instance, Number, Whole
 from ..languages import LANGUAGES
 from ..patterns import PatternText
 from ..shape import Shape, Shapes

@@ -1,7 +1,8 @@
 """Verbs that keep some rows of each group."""
 
+from ..column_kinds import Columns, Expression
 from ..expression import Column, Expr
-from ..kinds import Columns, Expression, Flag, Number, Whole
+from ..kinds import Flag, Number, Whole
 from ..spec import arg, optional, verb
 from .tables import OfOneTable
 

@@ -3,9 +3,11 @@
 import re
 from pathlib import PureWindowsPath
 
+from ..column_kinds import OneColumn
 from ..diagnostics import listing
 from ..expression import Column
-from ..kinds import AnyVector, Choice, Either, Flag, Instance, OneColumn, Paths, Text, Texts, Whole
+from ..kinds import AnyVector, Choice, Either, Flag, Instance, Paths, Text, Texts, Whole
+from ..selection import HOLDOUT, protect
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import Constant, Spec, TableNode, arg, dots, optional, parameters, verb
 from ..values import DataPath, Named, Value, Vector
@@ -57,6 +59,7 @@ class Reader(TableNode):
             self.fail("`delim` must be one ASCII character, not a quote or a line end", r'a tab is "\t"', "delim")
         if self.label_column == "":
             self.fail("`.id` must name a column", 'write `.id = "file"`', ".id")
+        protect(self, self.span_of(".id"), [self.label_column or ""])
         if any(not path.path or "\0" in path.path for path in self.files()):
             self.fail("a path is empty, or holds a zero character")
 
@@ -149,6 +152,8 @@ class Tibble(TableNode):
     def check(self) -> None:
         if not self.columns:
             self.fail("`tibble()` needs a column", "write `tibble(a = c(1, 2))`")
+        # As in a file, a column `.holdout` is one like any other.
+        protect(self, self.span_of(), (column.name for column in self.columns if column.name != HOLDOUT))
         seen = set()
         for column in self.columns:
             if column.name in seen:

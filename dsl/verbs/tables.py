@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ..column_kinds import Columns, Expression, ExpressionOrNull, OneColumn
 from ..diagnostics import Span, mistake
 from ..expression import Apply, Column, Expr
 from ..functions import FUNCTIONS
-from ..kinds import Columns, Expression, Flag, Instance, OneColumn, Text
-from ..selection import HOLDOUT, ExpressionOrNull, Selector, Selectors, distinct_names, marks, protect, renamed
+from ..kinds import Flag, Instance, Text
+from ..selection import HOLDOUT, Selector, Selectors, distinct_names, marks, protect, renamed
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import TableNode, arg, dots, optional, verb
 from ..values import Named

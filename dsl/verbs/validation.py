@@ -1,8 +1,9 @@
 """Verbs that check a measure against people and against other measures."""
 
+from ..column_kinds import Columns, Expression, OneColumn
 from ..diagnostics import Span
 from ..expression import Column, Expr
-from ..kinds import Choice, Columns, Either, Expression, Instance, OneColumn, Whole
+from ..kinds import Choice, Either, Instance, Whole
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import Node, TableNode, arg, dots, optional, verb
 from ..values import Named
