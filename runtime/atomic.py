@@ -1,6 +1,7 @@
-"""Writes a file so that a kill or a full disk leaves the old one or the new one."""
+"""Replaces a file or a folder so that a kill or a full disk leaves the old one or the new one."""
 
 import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .leftovers import afterwards
+
+# RENAME_EXCHANGE on Linux, and RENAME_SWAP on macOS.
+_SWAP = 2
+_AT_FDCWD = -100
 
 
 @contextmanager
@@ -21,3 +26,16 @@ def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(draft, path)
+
+
+def exchange(first: Path, second: Path) -> bool:
+    """Swaps two folders in one step. Returns False, with nothing changed, where that can't be: on Windows or NFS."""
+    import ctypes
+
+    system = ctypes.CDLL(None) if sys.platform in ("linux", "darwin") else None
+    one, other = os.fsencode(first), os.fsencode(second)
+    if on_linux := getattr(system, "renameat2", None):
+        return not on_linux(_AT_FDCWD, one, _AT_FDCWD, other, _SWAP)
+    if on_macos := getattr(system, "renamex_np", None):
+        return not on_macos(one, other, _SWAP)
+    return False

@@ -1,11 +1,12 @@
-"""The output folder. A run's files arrive together, and replace only what an earlier run wrote."""
+"""The output folder. A run's files replace only what an earlier run wrote, and are never found among those."""
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from ..atomic import exchange
 from ..engine.inputs import file_digest
 from ..errors import RunError
 from ..leftovers import afterwards, remove_folder, uninterrupted
@@ -13,8 +14,9 @@ from ..turns import taking_turn
 
 # A line has a file's hash and name. It may have come from someone else, so a name alone proves nothing.
 MANIFEST = ".textspec-files"
+_RESULTS = "results.csv"
 # Whatever these hold, they are a run's: a spreadsheet may have saved one, or a merge joined two.
-_ALWAYS_WRITTEN = ("results.csv", "cells.csv")
+_ALWAYS_WRITTEN = (_RESULTS, "cells.csv")
 _ELSEWHERE = "move it, or choose another folder with `--out`"
 
 
@@ -33,93 +35,91 @@ def staging(out: Path) -> Iterator[Path]:
     if not os.access(nearest, os.W_OK):
         raise RunError(f"the results cannot be written, since `{nearest}` is read-only", "choose a folder with `--out`")
     out.parent.mkdir(parents=True, exist_ok=True)
-    with taking_turn(_aside(out, "turn")), afterwards(lambda: _recover(out)):
-        _recover(out)
+    staged = _aside(out, "new")
+    with taking_turn(_aside(out, "turn")), afterwards(lambda: remove_folder(staged)):
+        remove_folder(staged)
         with uninterrupted:
-            (staged := _aside(out, "new")).mkdir()
+            staged.mkdir()
         yield staged
 
 
 def publish(staged: Path, out: Path) -> None:
-    new = {name: file_digest(str(staged / name)) for name in _files(staged)}
-    ours = _written_earlier(out)
+    """The earlier run's files end up in `staged`, and are removed with it."""
+    new, old = sorted(_files(staged)), _written_earlier(out)
     for name in new:
-        _check_is_free(out, name, ours)
-    (staged / MANIFEST).write_bytes(_manifest(new.items()))
-    is_all_ours = all(name in ours or name == MANIFEST for name in _files(out))
+        _check_is_free(out, name, old)
+    manifest = "".join(f"{file_digest(str(staged / name))} {name}\n" for name in new)
+    (staged / MANIFEST).write_bytes(manifest.encode("utf-8", "surrogateescape"))
+    is_all_ours = not Path.cwd().is_relative_to(out) and all(name in old or name == MANIFEST for name in _files(out))
     with uninterrupted:
         if not out.exists():
             staged.rename(out)
-        elif is_all_ours and _can_be_exchanged(out):
+            return
+        if is_all_ours:
             shutil.copymode(out, staged)
-            out.rename(_aside(out, "old"))
-            staged.rename(out)
-        else:
-            _move_in(staged, out, new, ours)
+            if exchange(staged, out):
+                return
+        _move_one_by_one(staged, out, old, new)
 
 
-def _written_earlier(out: Path) -> dict[str, str]:
-    """The files that are still as a run left them, with their hashes."""
-    found: dict[str, str] = {}
+def _written_earlier(out: Path) -> set[str]:
+    """The files that are still as a run left them."""
+    found: set[str] = set()
     if not (out / MANIFEST).is_file():
         return found
+    # Git may have given it CRLF, which this reads as LF.
     for line in (out / MANIFEST).read_text("utf-8", "surrogateescape").split("\n"):
-        listed, _, name = line.partition(" ")
+        digest, _, name = line.partition(" ")
         with suppress(OSError, ValueError):
             path = out / name
-            if path.is_file() and path.resolve() == path and path.is_relative_to(out):
-                digest = file_digest(str(path))
-                if digest == listed or name in _ALWAYS_WRITTEN:
-                    found[name] = digest
+            is_inside = path.is_file() and path.resolve() == path and path.is_relative_to(out)
+            if is_inside and (name in _ALWAYS_WRITTEN or file_digest(str(path)) == digest):
+                found.add(path.relative_to(out).as_posix())
     return found
 
 
-def _check_is_free(out: Path, name: str, ours: dict[str, str]) -> None:
+def _check_is_free(out: Path, name: str, old: Collection[str]) -> None:
     for folder in reversed(Path(name).parents[:-1]):
         path = out / folder
-        if path.is_symlink() or (path.exists() and not path.is_dir() and folder.as_posix() not in ours):
+        if path.is_symlink() or (path.exists() and not path.is_dir() and folder.as_posix() not in old):
             raise RunError(f"`{path}` is a link or a file, where the results need a folder", _ELSEWHERE)
-    if name not in ours and os.path.lexists(out / name):
+    if name in old or not os.path.lexists(out / name):
+        return
+    # On Windows and macOS, `Scores.csv` is the `scores.csv` of the run before.
+    found = (out / name).lstat()
+    if not any(own.casefold() == name.casefold() and os.path.samestat(found, (out / own).lstat()) for own in old):
         cause = f"`{out / name}` is not a file that textspec wrote, or was changed since, and it would be overwritten"
         raise RunError(cause, _ELSEWHERE)
 
 
-def _manifest(files: Iterable[tuple[str, str]]) -> bytes:
-    return "".join(f"{digest} {name}\n" for name, digest in sorted(files)).encode("utf-8", "surrogateescape")
-
-
-def _stands_alone(out: Path) -> bool:
-    """As a container's volume or a home folder does: nothing can be moved into it from beside it."""
-    return out.is_dir() and (os.path.ismount(out) or not os.access(out.parent, os.W_OK))
-
-
-def _can_be_exchanged(out: Path) -> bool:
-    return not _stands_alone(out) and not Path.cwd().is_relative_to(out)
-
-
 def _aside(out: Path, purpose: str) -> Path:
-    return (out if _stands_alone(out) else out.parent) / f".{out.name}.textspec-{purpose}"
+    """Beside the folder, unless nothing can be moved into it from there, as with a container's volume or a home."""
+    stands_alone = out.is_dir() and (os.path.ismount(out) or not os.access(out.parent, os.W_OK))
+    return (out if stands_alone else out.parent) / f".{out.name}.textspec-{purpose}"
 
 
-def _recover(out: Path) -> None:
-    """Puts back the old results if a run stopped between its two renames, and removes what it left."""
-    old = _aside(out, "old")
-    if old.is_dir() and not old.is_symlink() and not out.exists():
-        old.rename(out)
-    for leftover in (old, _aside(out, "new")):
-        remove_folder(leftover)
+def _move_one_by_one(staged: Path, out: Path, old: Collection[str], new: Collection[str]) -> None:
+    """All the old files leave before a new one comes, and `results.csv` is there only with all the others of its run.
 
-
-def _move_in(staged: Path, out: Path, new: dict[str, str], ours: dict[str, str]) -> None:
-    """A folder that has the user's files too stays where it is. Meanwhile the manifest owns the old and the new."""
-    both = staged / f"{MANIFEST}-both"
-    both.write_bytes(_manifest({*new.items(), *ours.items()}))
-    os.replace(both, out / MANIFEST)
-    for name in ours.keys() - new.keys():
-        (out / name).unlink()
-    for name in (*sorted(new), MANIFEST):
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        os.replace(staged / name, out / name)
+    So a kill leaves no mixture, and no file that the manifest lacks. A move that fails undoes those before it: Windows
+    refuses one while a spreadsheet has the file open.
+    """
+    leaving = [*sorted(old, key=lambda name: name != _RESULTS), *[MANIFEST] * (out / MANIFEST).is_file()]
+    coming = [MANIFEST, *sorted(new, key=lambda name: name == _RESULTS)]
+    moves = [(out / name, staged / f"{number}.old") for number, name in enumerate(leaving)]
+    moves += [(staged / name, out / name) for name in coming]
+    try:
+        with ExitStack() as undoing:
+            for source, target in moves:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                os.replace(source, target)
+                undoing.callback(os.replace, target, source)
+            undoing.pop_all()
+    finally:
+        for folder in sorted({folder for name in (*old, *new) for folder in Path(name).parents[:-1]}, reverse=True):
+            # It goes only if it is empty.
+            with suppress(OSError):
+                (out / folder).rmdir()
 
 
 def _files(folder: Path) -> Iterator[str]:

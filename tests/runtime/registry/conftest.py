@@ -12,7 +12,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from textspec.runtime.cli.main import app
+from textspec.runtime.cli.commands import app
 
 STUDY = """\
 study("Does tone move the outcome?", authors = c("Ada", "Bo"), seed = 3)

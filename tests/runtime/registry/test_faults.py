@@ -68,7 +68,9 @@ def test_after_kills_the_next_command_is_right(tiny, moment):
     assert finish(start(tiny, RUN, KILL.format(moment)))[0] in (0, 9)
     killed = outputs(tiny)
     tiny("run")
-    assert killed in (old, outputs(tiny), {}) and outputs(tiny)["rows.csv"].count(b"\n") == 61
+    assert (killed in (old, outputs(tiny)) or "results.csv" not in killed) and outputs(tiny)["rows.csv"].count(
+        b"\n"
+    ) == 61
     tiny("verify --rerun")
     assert all(path.parent.name == "scratch" for path in leftovers(tiny))
 

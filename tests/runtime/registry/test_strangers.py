@@ -30,10 +30,9 @@ def home(project, tmp_path):
         ("results/tone/results.csv", "mine.csv", 1),
         ("results/tone/other", "", 0),
         ("results/tone/.textspec-files", "mine.csv", 0),
-        ("results/.tone.textspec-old", "", 0),
         ("results/.tone.textspec-new", "", 0),
-        ("results/.tone.textspec-turn", "mine.csv", 1),
-        (".tone.ledger.textspec-turn", "absent", 1),
+        ("results/.tone.textspec-turn", "mine.csv", 0),
+        (".tone.ledger.textspec-turn", "absent", 0),
         ("tone.ledger/.lock.new", "mine.csv", 0),
     ],
 )
