@@ -13,7 +13,7 @@ STEPS, SHARDS, SCRATCH, KERNELS = FOLDERS = ("steps", "shards", "scratch", "kern
 
 # TEXTSPEC_CACHE may name a folder that has a `scratch` or `steps` of the user's, so only such names are deleted.
 _OWN_NAMES = {
-    STEPS: re.compile(r"[0-9a-f]{16,}\.(value|report|files)|\.[0-9a-f]{32}\.tmp"),
+    STEPS: re.compile(r"[0-9a-f]{64}\.(value|report|files|chart)|\.[0-9a-f]{32}\.tmp"),
     SHARDS: re.compile(r"[0-9a-f]{16}\.arrow|\.?[0-9a-f]{32}\.tmp"),
     SCRATCH: re.compile(r"[0-9]{1,12}-textspec-\w+"),
     KERNELS: re.compile(r"[0-9a-f]{16}(-checked)?"),

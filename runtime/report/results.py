@@ -38,7 +38,11 @@ def write_results(findings: Findings, folder: Path) -> None:
 
 def _write(path: Path, header: Sequence[str], rows: Iterable[Row]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([_field(part) for part in row] for row in (header, *rows))
+        plain = csv.writer(file, lineterminator="\n")
+        # In Python 3.11, `plain` leaves a carriage return bare, and a reader starts a new row at it.
+        quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        for fields in (list(map(_field, row)) for row in (header, *rows)):
+            (quoting if "\r" in "".join(fields) else plain).writerow(fields)
 
 
 def _field(part: str | float | None) -> str:

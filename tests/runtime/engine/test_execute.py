@@ -1,3 +1,4 @@
+import csv
 import os
 import threading
 
@@ -7,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from support import command, data_error, run, study_of_everything, write_corpus
-from textspec.runtime.engine import store
+from textspec.runtime.engine import cache, store
 from textspec.runtime.engine.codec import Encoder, buffer_of, decode
 from textspec.runtime.engine.functions import Role
 from textspec.runtime.engine.workers import Threads
@@ -109,6 +110,19 @@ def test_the_cache_keeps_to_its_limit_and_can_be_cleared(tmp_path):
     assert 0 < sum(path.stat().st_size for path in (cache_folder() / "steps").iterdir()) <= 3e6
     assert command("cache", "--clear", cwd=tmp_path).returncode == 0
     assert [path.name for path in cache_folder().iterdir()] == ["notes.txt"]
+
+
+def test_clearing_the_cache_leaves_no_drawing_of_the_data(tmp_path):
+    run('a <- tibble(x = c("Ada", "Bo"))\nplot(a, x, geom = "bar")', tmp_path, report=True, cache=True)
+    assert any(b"Ada" in path.read_bytes() for path in cache_folder().rglob("*.chart"))
+    cache.clear(cache_folder())
+    assert not [path for path in cache_folder().rglob("*") if path.is_file()]
+
+
+def test_a_label_with_a_carriage_return_stays_in_its_row(tmp_path):
+    ran = run('a <- tibble(g = "x\\r=1+1") |> summarise(n = n(), .by = g)', tmp_path)
+    with (ran.completed.out / "results.csv").open(encoding="utf-8", newline="") as file:
+        assert [row["group"] for row in csv.DictReader(file)] == ["", "g=x\r=1+1"]
 
 
 def test_values_come_back_as_they_were():
