@@ -117,6 +117,11 @@ def file_digest(path: str) -> str:
     return hasher.hexdigest()
 
 
+def as_typed(name: str) -> str:
+    """A folder that was zipped on a Mac spells its accents in another way than a keyboard does."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _package_folder(package: str) -> Path:
     # Looking up `a.b` would import `a`, and so run its code.
     found = importlib.util.find_spec(package) if package.isidentifier() else None
@@ -126,13 +131,12 @@ def _package_folder(package: str) -> Path:
 
 
 def _matches(root: Path, pattern: str) -> dict[str, Stamp]:
-    # A folder that was zipped on a Mac spells its accents in another way than a keyboard does.
-    for spelled in dict.fromkeys([pattern, *(unicodedata.normalize(form, pattern) for form in ("NFC", "NFD"))]):
+    for spelled in dict.fromkeys([pattern, as_typed(pattern), unicodedata.normalize("NFD", pattern)]):
         if (root / spelled).is_file():
             return _stamps(root, [spelled])
         found = glob.iglob(_as_glob(root, spelled), root_dir=root, recursive=True)
         names = (name.replace(os.sep, "/") for name in found)
-        if stamps := _stamps(root, sorted(name for name in names if not _NO_DATA.search(name))):
+        if stamps := _stamps(root, sorted((name for name in names if not _NO_DATA.search(name)), key=as_typed)):
             return stamps
     raise AbsentFile(f"there is no file `{pattern}`", _absence_hint(root, pattern))
 

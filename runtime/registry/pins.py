@@ -7,7 +7,7 @@ from ...dsl.plan import Plan
 from ...dsl.source import Source
 from ...dsl.values import DataPath
 from ...dsl.written import sha256_of
-from ..engine.inputs import AbsentFile, DataFiles
+from ..engine.inputs import AbsentFile, DataFiles, as_typed
 from ..engine.run import Run
 from ..engine.site import Resources, Site
 from ..report.prose.words import codes
@@ -43,7 +43,7 @@ def pins_of_path(path: DataPath, files: DataFiles) -> dict[str, str]:
     except AbsentFile:
         return {}
     # A file's name need not be valid Unicode, but YAML must be.
-    return {name.encode(errors="backslashreplace").decode(): digest for name, digest in digests.items()}
+    return {as_typed(name).encode(errors="backslashreplace").decode(): digest for name, digest in digests.items()}
 
 
 def summary_of(pins: Pins) -> dict[str, str]:
@@ -52,7 +52,7 @@ def summary_of(pins: Pins) -> dict[str, str]:
 
 
 def is_one_file(path: str, files: dict[str, str]) -> bool:
-    return len(files) == 1 and path.replace("\\", "/").endswith(next(iter(files)))
+    return len(files) == 1 and as_typed(path).replace("\\", "/").endswith(next(iter(files)))
 
 
 def how_changed(path: str, old: dict[str, str], new: dict[str, str]) -> Iterator[str]:

@@ -200,3 +200,15 @@ def test_the_real_command_from_another_folder_with_its_data_elsewhere(project, t
         done = command(*verb, "project/tone.study", "--data", "data", cwd=tmp_path)
         assert done.returncode == 0, done.stderr
     assert "Registered on" in (tmp_path / "results/tone/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("path", ["docs/caf\u00e9.txt", "docs/*.txt"])
+def test_a_registration_survives_a_mac_s_spelling_of_accents(project, path):
+    project.write("tone.study", f'study("Accents")\na <- corpus("{path}") |> slice_head(n = 1) |> count(doc_id)\n')
+    # The order of these two depends on the spelling.
+    for name in ("caf\u00e9", "cafz"):
+        project.write(f"docs/{name}.txt", name)
+    project("register")
+    project("run")
+    (project / "docs/caf\u00e9.txt").rename(project / "docs/cafe\u0301.txt")
+    assert "agree" in project("verify --rerun")
