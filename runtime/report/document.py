@@ -110,7 +110,7 @@ class Section:
     parts: Sequence[Part]
 
 
-def printable(text: str) -> str:
+def one_line(text: str) -> str:
     """One line, without the characters that XML and TeX refuse, or that would reverse the text around them."""
     return re.sub(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+", " ", text)
 

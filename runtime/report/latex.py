@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .document import Entry, Table, printable
+from .document import Entry, Table, one_line
 from .prose.words import spans
 
 _ESCAPES = str.maketrans(
@@ -39,7 +39,7 @@ _NARROWEST = 24
 
 
 def escape(text: str) -> str:
-    return printable(text).translate(_ESCAPES).replace("--", "-{}-")
+    return one_line(text).translate(_ESCAPES).replace("--", "-{}-")
 
 
 def latex_of(table: Table, label: str) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ...dsl.grid import Cell
 from ...dsl.plan import Plan
 from ...dsl.seal import seal_of
 from ...dsl.verbs.hypotheses import Hypothesis
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from ..registry.standing import Standing
 
 _MOST_WORRIES = 30
+_MOST_KINDS = 5
 _NUMBER = re.compile(r"(?<![\w`])\d[\d.,e-]*")
 _STATES = {"draft": "Draft", "registered": "Registered", "deviating": "Deviating"}
 
@@ -47,7 +49,7 @@ class Opening:
 
 
 def opening_of(plan: Plan, steps: Sequence[Found], standing: Standing, untitled: str) -> Opening:
-    study, exploratory = plan.study, standing.unblinded and standing.state != "registered"
+    study, exploratory = plan.study, standing.unblinded
     worries = [*standing.worries, *(worry for found in steps for worry in worries_of(found.results))]
     if len(worries) > _MOST_WORRIES:
         worries[_MOST_WORRIES:] = [f"There are {len(worries) - _MOST_WORRIES:,} more; `textspec run` prints them all."]
@@ -74,7 +76,7 @@ def _standing(plan: Plan, steps: Sequence[Found], standing: Standing) -> Iterato
         "registered": "The plan and the data match the registration.",
         "deviating": "The plan or the data no longer match the registration.",
     }[standing.state]
-    if standing.state != "registered" and standing.unblinded:
+    if standing.unblinded:
         yield "All its results are exploratory."
     if standing.sealed and seal_of(plan):
         command = "register" if standing.state == "draft" else "amend"
@@ -115,15 +117,28 @@ def worries_of(results: Sequence[StepResult]) -> Iterator[str]:
     """One step's warnings, and the cells in which it failed."""
     primary, name = results[0], code(results[0].step)
     yield from (f"{name}: {note.text}" for note in primary.notes if note.warning)
-    known = {_NUMBER.sub("", note.text) for note in primary.notes if note.warning}
-    warnings = ((result, note) for result in results for note in result.notes if note.warning)
-    # The primary cell's warning with other numbers in it is no news.
-    if warned := [(result, note) for result, note in warnings if _NUMBER.sub("", note.text) not in known]:
-        yield f"{name}, in {_cells([result for result, _ in warned])}: {warned[0][1].text}"
-    if failed := [result for result in results if result.state == "failed"]:
-        yield f"{name} failed in {_cells(failed)}: {failed[0].failure}"
+    known = {_kind(note.text) for note in primary.notes if note.warning}
+    warnings = ((result.cell, note.text) for result in results for note in result.notes if note.warning)
+    yield from _by_kind(f"{name},", ((cell, text) for cell, text in warnings if _kind(text) not in known))
+    yield from _by_kind(f"{name} failed", ((r.cell, r.failure) for r in results if r.state == "failed"))
 
 
-def _cells(results: Sequence[StepResult]) -> str:
-    others = len({result.cell for result in results}) - 1
-    return f"the cell {results[0].cell.label}" + f" (and {others:,} more)" * bool(others)
+def _kind(text: str) -> str:
+    """A warning with other numbers in it is no news."""
+    return _NUMBER.sub("", text)
+
+
+def _by_kind(subject: str, messages: Iterable[tuple[Cell, str]]) -> Iterator[str]:
+    kinds: dict[str, list[tuple[Cell, str]]] = {}
+    for cell, text in messages:
+        kinds.setdefault(_kind(text), []).append((cell, text))
+    groups = list(kinds.values())
+    for group in groups[:_MOST_KINDS]:
+        yield f"{subject} in {_cells(group)}: {group[0][1]}"
+    if rest := [message for group in groups[_MOST_KINDS:] for message in group]:
+        yield f"{subject} in {_cells(rest)}, among other messages: {rest[0][1]}"
+
+
+def _cells(messages: Sequence[tuple[Cell, str]]) -> str:
+    others = len({cell for cell, _ in messages}) - 1
+    return f"the cell {messages[0][0].label}" + f" (and {others:,} more)" * bool(others)

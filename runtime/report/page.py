@@ -21,7 +21,7 @@ from ...dsl.seal import seal_of
 from ..engine.store import Store
 from ..errors import RunError
 from .charts.cache import drawing_of
-from .document import Entry, Picture, Table, printable
+from .document import Entry, Picture, Table, one_line
 from .found import steps_of
 from .latex import latex_of
 from .opening import opening_of
@@ -120,20 +120,20 @@ def _inline(svg: str, caption: str, number: int) -> Markup:
         return re.sub(r' id="|url\(#|href="#', rf"\g<0>f{number}-", element[0])
 
     body = re.sub(r"<[^>]*>", renamed, re.sub(r'(?<=<g) id="[^"]*"', "", svg[start.end() :]))
-    return Markup(f'<svg {start[1]} role="img" aria-label="{escape(printable(caption.replace("`", "")))}">{body}')
+    return Markup(f'<svg {start[1]} role="img" aria-label="{escape(one_line(caption.replace("`", "")))}">{body}')
 
 
 def _as_text(value: object) -> object:
-    return printable(value) if type(value) is str else value
+    return one_line(value) if type(value) is str else value
 
 
 def _sentence(text: str) -> Markup:
-    pieces = spans(printable(text))
+    pieces = spans(one_line(text))
     return Markup().join(Markup("<code>{}</code>").format(piece) if is_code else piece for is_code, piece in pieces)
 
 
 def _cell(entry: Entry, has_under: bool) -> Markup:
-    text = Markup("<b>{}</b>" if entry.strong else "{}").format(printable(entry.text))
+    text = Markup("<b>{}</b>" if entry.strong else "{}").format(one_line(entry.text))
     under = Markup("<small>{}</small>").format(entry.under) if has_under else ""
     wraps = len(entry.text) > _WRAPS_PAST
     kind = " ".join(["n"] * entry.is_number + ["wrap"] * wraps)

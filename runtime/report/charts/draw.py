@@ -17,7 +17,7 @@ from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from ..document import printable, shortened
+from ..document import one_line, shortened
 from .chart import PALETTE, Chart, Layer, Panel, Scale
 
 _WIDTH_INCHES = 5.4
@@ -180,4 +180,4 @@ def _plainly(value: float, place: int | None) -> str:
 
 
 def _text(text: str, longest: int = _LONGEST_LABEL) -> str:
-    return shortened(printable(text), longest)
+    return shortened(one_line(text), longest)

@@ -39,6 +39,16 @@ def test_a_warning_is_not_repeated_with_each_cell_s_numbers(whole):
     assert list(worries_of(results)) == [f"`a`: {texts[primary]}", f"`a`, in the cell {third.label}: {texts[third]}"]
 
 
+def test_one_cell_s_warning_or_failure_does_not_hide_another_s(whole):
+    primary, second, third = whole.completed.findings.plan.grid.cells[:3]
+    texts = {second: "It has 2 rows.", third: "It did not converge."}
+    warned = [StepResult("a", cell, "done", notes=[Note(text, warning=True)]) for cell, text in texts.items()]
+    failed = [StepResult("a", cell, "failed", failure=text) for cell, text in texts.items()]
+    for subject, results in (("`a`,", warned), ("`a` failed", failed)):
+        expected = [f"{subject} in the cell {cell.label}: {text}" for cell, text in texts.items()]
+        assert list(worries_of([StepResult("a", primary, "done"), *results])) == expected
+
+
 def test_a_model_s_heaviest_terms_come_first_on_each_side(tmp_path):
     study = """
     t <- corpus(tibble(text = rep(c("aa", "bb", "cc", "dd"), 5), y = rep(c(1, 9, -1, -9), 5)))
