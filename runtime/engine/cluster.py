@@ -18,6 +18,7 @@ B = TypeVar("B")
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 30
+_SAME_VERSION = "install the same one on each"
 
 
 class Cluster:
@@ -66,7 +67,7 @@ class Cluster:
             token.unlink()
         for worker, answer in answers.items():
             if isinstance(answer, Exception) or answer[0] != source_version():
-                raise RunError(f"the worker {worker} lacks this version of textspec", "install the same one on each")
+                raise RunError(f"the worker {worker} lacks this version of textspec", _SAME_VERSION)
             if not answer[1]:
                 hint = "put the data, and the folder that TEXTSPEC_CACHE names, on a file system that all share"
                 raise RunError(f"the worker {worker} cannot see {' and '.join(map(str, shared))}", hint)
@@ -91,8 +92,12 @@ class _Box:
     def __init__(self, function: Callable[[Any], Any], item: object) -> None:
         self.function = function
         self.item = item
+        self.version = source_version()
 
     def call(self) -> Any:
+        # A worker that joined during the run was not there to be checked.
+        if self.version != source_version():
+            raise RunError("a worker has another version of textspec", _SAME_VERSION)
         return self.function(self.item)
 
 

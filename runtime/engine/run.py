@@ -96,7 +96,7 @@ class Run:
     def waiting(self) -> frozenset[Node]:
         """The nodes that need `pending` data that are absent. Working this out finds and hashes every file."""
         waiting: set[Node] = set()
-        group_waits: dict[str, bool] = {}
+        waiting_groups: set[str] = set()
         for node in (node for node in self.plan.nodes if node.files()):
             with self.blaming(node):
                 for path in node.files():
@@ -108,11 +108,13 @@ class Run:
                         waiting.add(node)
         # A group can come to wait through a member that is later in the study.
         known = 0
-        while known < (known := len(waiting)):
+        while len(waiting) > known:
+            known = len(waiting)
             for node in self.plan.nodes:
-                if any(given in waiting for given in node.inputs) or group_waits.get(self._group_name(node)):
+                group = self._group_name(node)
+                if not waiting.isdisjoint(node.inputs) or (group and group in waiting_groups):
                     waiting.add(node)
-                    group_waits[self._group_name(node)] = bool(self._group_name(node))
+                    waiting_groups.add(group)
         return frozenset(waiting)
 
     def key(self, node: Node) -> str:

@@ -47,6 +47,9 @@ class Site:
         self._is_cached = resources.cache and has_cache
         own = (cache_folder().resolve() if self._is_cached else self._scratch, code_version())
         self.folder, self.code = resources.borrowed or own
+        if resources.borrowed:
+            # A worker ends by a kill, and its scratch folder would pass for a run whose text `trim` must spare.
+            self._remove_scratch()
         is_shared = bool(resources.cluster or resources.borrowed)
         self.store = Store(self.folder / cache.STEPS, self._is_cached or is_shared, weakref.WeakMethod(self._table))
         self.files = DataFiles(data, self.store)

@@ -1,14 +1,19 @@
 """A real scheduler and two worker processes, on loopback."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
-from support import command, data_error, run, study_of_everything, write_corpus
+from support import ROOT, command, data_error, run, study_of_everything, write_corpus
+from textspec.runtime.engine import cluster as remote
+from textspec.runtime.errors import RunError
 
 distributed = pytest.importorskip("distributed")
 
@@ -74,3 +79,40 @@ def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, address):
     done = command("run", "a.study", "--cluster", address, cwd=tmp_path)
     assert done.returncode == 1
     assert f"no Dask scheduler answers at `{address}`" in done.stderr
+
+
+def test_a_worker_with_another_version_refuses_its_task(monkeypatch):
+    task = remote._Box(abs, -1)
+    assert task.call() == 1
+    monkeypatch.setattr(remote, "source_version", lambda: "another")
+    with pytest.raises(RunError, match="another version"):
+        task.call()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs bash")
+def test_the_manual_s_slurm_script_runs_a_study(tmp_path):
+    (script,) = re.findall(r"```sh\n(#!/bin/bash\n#SBATCH.*?)```", (ROOT / "docs/scale.md").read_text("utf-8"), re.S)
+    programs = Path(sys.executable).parent
+    stand_ins = {
+        "sbatch": 'SLURM_JOB_ID=7 SLURM_NTASKS=2 exec bash "$@"',
+        "srun": """while [[ $1 == -* ]]; do shift; done
+            trap 'kill $(jobs -p)' EXIT
+            for task in $(seq $SLURM_NTASKS); do "$@" & done
+            wait""",
+        "hostname": "echo 127.0.0.1",
+        "dask": f'exec "{programs}/dask" "$@" --host 127.0.0.1 --dashboard-address 127.0.0.1:0',
+    }
+    (tmp_path / "bin").mkdir()
+    for name, body in stand_ins.items():
+        (tmp_path / "bin" / name).write_text(f"#!/bin/bash\n{body}\n")
+        (tmp_path / "bin" / name).chmod(0o755)
+    (tmp_path / "job.sh").write_text(script.replace("/scratch/$USER", str(tmp_path)))
+    (tmp_path / "news.study").write_text("grid <- robustness(n = vary(2, 3, 4))\na <- tibble(x = 1:grid$n)")
+    path = os.pathsep.join([str(tmp_path / "bin"), str(programs), os.environ["PATH"]])
+    # This returns only when every process that the job started has closed its output.
+    done = subprocess.run(
+        ["sbatch", "job.sh"], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    assert "n=4,a,,,rows,4," in (tmp_path / "results/news/results.csv").read_text()
+    assert not list(tmp_path.glob("textspec/scratch/*"))
