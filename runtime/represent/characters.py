@@ -2,7 +2,7 @@
 
 Folding (NFKC, apostrophes, case) costs far more than splitting. So a character gets the class of what it would fold
 to, the text is split as written, and only its distinct tokens are folded. That is exact except for the few characters
-that fold to a mixture, such as `½`, or by their context, as `Σ` does: a document with one of those is folded first.
+that fold to a mixture, such as `½`, or by their context, as `Σ` can: a document with one of those is folded first.
 """
 
 import re
@@ -16,12 +16,17 @@ from numpy.typing import NDArray
 from ..data.patterns import detect
 from .rules import TokenRules
 
+# The scanning kernels have these compiled in.
 LETTER, DIGIT, MARK, ALONE, APOSTROPHE, POINT, BREAK, SPACE = (1 << bit for bit in range(8))
 CODE_POINTS = 0x110000
 
 CURLY_APOSTROPHES = "’‘ʼ‛"
 # With the stops of Chinese and Japanese, Indic scripts, and Arabic script.
 _BREAKS = ".!?;:。।॥؟؛۔"
+# Σ becomes ς at a word's end, which Unicode tells by looking past points, apostrophes and marks, and so past a token's
+# end. Between these neighbours, or before a sentence's stop, the token alone decides.
+_BESIDE_SIGMA = r"""Α-Ωά-ώΆΈΉΊΌΎΏΪΫA-Za-z0-9 \t\r\n,;!?()"«»/\-"""
+_SIGMA_IN_DOUBT = rf"[^{_BESIDE_SIGMA}]Σ|Σ(?:[^{_BESIDE_SIGMA}.:]|[.:][^ \t\r\n])"
 _CLASS = r"\\[wdS]|\\p\{[\w=]+\}|\[(?:[^\[\]\\]|\\.|\[:[a-z]+:\])+\]"
 _RUN_OF_ONE_CLASS = re.compile(
     rf"(?:\(\?u\))?(?P<opening>\\b)?(?P<class>{_CLASS})(?P<again>(?P=class)*)"
@@ -60,17 +65,18 @@ def run_of(rules: TokenRules) -> Run | None:
 
 
 def classify(points: NDArray[np.intp], rules: TokenRules) -> tuple[NDArray[np.uint8], list[str]]:
-    """A table of classes by code point, right for `points`, and the characters among them that no class fits."""
+    """A table of classes by code point, right for `points`, and a pattern for each case that no class fits."""
     written = [chr(point) for point in points]
     images = fold(pl.Series(written, dtype=pl.String), rules).to_list()
     plain = _plain_classes(sorted({character for image in images for character in image}), rules)
     classes, unfit = np.zeros(CODE_POINTS, np.uint8), []
     for character, image in zip(written, images, strict=True):
         found = plain[image] if len(image) == 1 else _joint_class([plain[part] for part in image], rules)
-        if found is None or (character == "Σ" and rules.lower):
-            unfit.append(character)
-        else:
-            classes[ord(character)] = found
+        classes[ord(character)] = found or 0
+        if character == "Σ" and rules.lower and rules.pattern is None:
+            unfit.append(_SIGMA_IN_DOUBT)
+        elif found is None or (image == "σ" and character.isupper()):
+            unfit.append(rf"\x{{{ord(character):x}}}")
     return classes, unfit
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..data.patterns import locate_all, walls_of
+from ..data.patterns import Matches, locate_all, walls_of
+from ..errors import DataError
 from ..kernels import kernel
 from .buffers import Buffer, Bytes, Positions
 from .characters import CODE_POINTS, LETTER, classify, fold, run_of
@@ -58,7 +59,7 @@ def split(texts: pl.Series, rules: TokenRules) -> Spans:
     buffer = Buffer.of(texts)
     classes, unfit = classify(code_points_in(buffer), rules)
     if unfit:
-        rows = texts.str.contains("|".join(rf"\x{{{ord(character):x}}}" for character in unfit)).arg_true()
+        rows = texts.str.contains("|".join(unfit)).arg_true()
         folded = fold(texts.gather(rows), rules)
         classes |= classify(code_points_in(Buffer.of(folded)), rules)[0]
         texts = texts.clone().scatter(rows, folded)
@@ -74,9 +75,19 @@ def _split_by_pattern(texts: pl.Series, rules: TokenRules) -> Spans:
     starts, ends, row_starts = find_runs(buffer, in_piece, 1)
     pieces, firsts = intern(buffer, starts, ends)
     found = locate_all(buffer.cut(starts[firsts], ends[firsts]), rules.pattern)
+    _require_order(found, rules.pattern)
     spans = np.empty((2, np.diff(found.bounds) @ np.bincount(pieces, minlength=len(firsts))), np.uint32)
     _place_matches(pieces, starts, (found.bounds, found.starts, found.ends), row_starts, spans)
     return Spans(texts, buffer, classify(code_points_in(buffer), rules)[0], spans[0], spans[1], row_starts)
+
+
+def _require_order(found: Matches, pattern: str) -> None:
+    """Kernels trust that each token ends before the next starts."""
+    opens_a_piece = np.zeros(len(found.starts) + 1, np.bool_)
+    opens_a_piece[found.bounds] = True
+    if (found.ends < found.starts).any() or ((found.starts[1:] < found.ends[:-1]) & ~opens_a_piece[1:-1]).any():
+        cause = f"the matches of the pattern `{pattern[:200]}` overlap or run backwards, so they are no tokens"
+        raise DataError(cause, "remove `(?r)`, and any `\\K` inside a look-around")
 
 
 @kernel()

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference_text import awkward_texts, old_characters, tokens_of
 
+from textspec.runtime.errors import DataError
 from textspec.runtime.represent import interning
 from textspec.runtime.represent.rules import TokenRules
 from textspec.runtime.represent.tokens import tokenize
@@ -65,6 +66,18 @@ def test_a_character_at_the_edge_of_a_scanned_block_splits_as_the_reference_does
     assert split_rows(texts, rules) == [tokens_of(text, rules) for text in texts]
 
 
+@pytest.mark.parametrize("rules", [TokenRules(), TokenRules("sklearn"), TokenRules(pattern="[α-ρσ]+")])
+def test_a_capital_sigma_is_lowered_as_in_the_whole_text(rules):
+    around = ["", "Α", "ά", "ΑΑ.", ".Α", ". Α", ":", "Α'", "’Α", " ", "1", "-Α", "\u0301", "Ⓐ", "\xadΑ", "Α\xad", "日"]
+    texts = [before + sigma + after for before in around for sigma in ("Σ", "ΣΣ", "Ϲ", "𝚺") for after in around]
+    assert split_rows(texts, rules) == [tokens_of(text, rules) for text in texts]
+
+
+def test_ordinary_greek_is_split_as_written():
+    texts = pl.Series(["Στην ΟΔΟΣ, ΝΟΜΟΣ. ΣΥΡΙΖΑ (ΕΣΠΑ)"])
+    assert tokenize(texts, TokenRules()).texts.equals(texts)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -82,6 +95,11 @@ def test_the_default_tokens(text, expected):
 
 def test_a_pattern_sees_the_text_without_nfkc():
     assert words("ﬁrst Café", pattern="[a-z]+") == ["rst", "caf"]
+
+
+def test_a_pattern_whose_matches_run_backwards_is_refused():
+    with pytest.raises(DataError):
+        words("a-b c", pattern="(?r)[a-z]")
 
 
 def test_a_token_never_runs_into_the_next_text():
