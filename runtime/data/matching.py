@@ -23,7 +23,8 @@ from .expressions.types import (
 )
 from .files.column_types import is_missing, parse_numbers
 from .groups import Groups
-from .table import Table, digests, first_appearance
+from .hashing import digests
+from .table import Table, first_appearance
 
 Rows = NDArray[np.int64]
 

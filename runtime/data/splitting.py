@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from .table import ROW, SOURCE, Table, stable_hash
+from .hashing import mixed, stable_hash
+from .table import ROW, SOURCE, Table
 
 Hashes = NDArray[np.uint64]
 
@@ -28,11 +29,3 @@ def as_sklearn(rows: int, share: float, seed: int) -> NDArray[np.bool_]:
     held_out = np.zeros(rows, bool)
     held_out[np.random.RandomState(seed).permutation(rows)[: math.ceil(share * rows)]] = True
     return held_out
-
-
-def mixed(values: Hashes) -> Hashes:
-    """SplitMix64's output function."""
-    values = values + np.uint64(0x9E3779B97F4A7C15)
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))

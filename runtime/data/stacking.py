@@ -7,8 +7,8 @@ import polars as pl
 
 from .expressions.types import as_texts, one_type, plain, type_of, untyped_if_blank
 from .groups import Groups, positions
+from .hashing import mixed
 from .matching import Pairs
-from .splitting import mixed
 from .table import DOC_ID, HELD_OUT, HOLDOUT_GROUP, ORIGINAL, ROW_ID, SOURCE, Table
 
 

@@ -13,7 +13,8 @@ from .expressions.evaluate import Evaluator
 from .expressions.rows import name_of, row_arguments
 from .expressions.types import as_texts, plain
 from .groups import Groups
-from .table import HOLDOUT, PART, ROW, SOURCE, Table, stable_hash
+from .hashing import stable_hash
+from .table import HOLDOUT, PART, ROW, SOURCE, Table
 
 
 def summarise(table: Table, by: Sequence[str], summaries: Sequence[Named[Expr]]) -> tuple[Table, Groups]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +9,6 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 import polars as pl
-import xxhash
 from numpy.typing import NDArray
 
 from ...dsl.expression import Column
@@ -19,6 +17,7 @@ from ...dsl.selection import HOLDOUT as HOLDOUT
 from ...dsl.selection import renamed
 from ...dsl.shape import Shape
 from .batching import in_runs
+from .hashing import digests, letter_hashes, stable_hash
 from .shards import Map, Shelf, is_stored, map_in_turn, text_bytes
 
 T = TypeVar("T")
@@ -32,9 +31,6 @@ HOLDOUT_GROUP = HIDDEN + "group"
 # What `holdout()` decided. `.holdout` only shows it, so a file's column of that name decides nothing.
 HELD_OUT = HIDDEN + "held_out"
 DOC_ID = "doc_id"
-
-_ASCII_LOWER = bytes(range(256)).lower()
-_ASCII_OTHERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 @dataclass(frozen=True)
@@ -187,7 +183,7 @@ class Table:
             return pl.Series("fingerprint", dtype=pl.UInt64).extend_constant(None, self.height)
         texts = first_appearance(self.frame.select(ORIGINAL))
         distinct = self.take(np.unique(texts, return_index=True)[1])
-        return distinct.compute([ORIGINAL], _fingerprints).to_series().gather(texts)
+        return distinct.compute([ORIGINAL], letter_hashes).to_series().gather(texts)
 
     def _held(self, names: Sequence[str] | None) -> pl.DataFrame:
         names = self.columns if names is None else list(dict.fromkeys(names))
@@ -203,25 +199,12 @@ def with_row_ids(frame: pl.DataFrame, source: str, first_row: int = 0) -> pl.Dat
     )
 
 
-def stable_hash(data: bytes) -> int:
-    """64 bits that are the same in every release, as those of Polars and Python are not."""
-    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "little")
-
-
 def first_appearance(keys: pl.DataFrame) -> NDArray[np.int64]:
     """Numbers equal rows alike, from 0 in order of first appearance. Missing values equal each other."""
     keys = pl.DataFrame([column.alias(f"key{number}") for number, column in enumerate(keys.iter_columns())])
     first = keys.with_row_index("row").select(pl.col("row").min().over(keys.columns)).to_series().to_numpy()
     numbers: NDArray[np.int64] = np.cumsum(first == np.arange(len(first)), dtype=np.int64) - 1
     return numbers.take(first)
-
-
-def digests(texts: pl.DataFrame) -> pl.DataFrame:
-    digest = xxhash.xxh3_128_digest
-    return texts.with_columns(
-        pl.Series(column.name, [x if x is None else digest(x) for x in column.cast(pl.Binary)], dtype=pl.Binary)
-        for column in texts.iter_columns()
-    )
 
 
 def _by_shard(frame: pl.DataFrame) -> NDArray[np.int64]:
@@ -243,14 +226,3 @@ def _on_texts(function: Callable[[pl.Series], T], piece: pl.DataFrame) -> T:
 
 def _storing(shelf: Shelf, function: Callable[[pl.DataFrame], pl.DataFrame], piece: pl.DataFrame) -> pl.DataFrame:
     return shelf.store_long(function(piece))
-
-
-def _fingerprints(piece: pl.DataFrame) -> pl.DataFrame:
-    # A byte table deals with ASCII many times faster than a pattern does, which leaves the patterns few matches.
-    texts = piece.to_series().cast(pl.String)
-    unusual = texts.str.contains(r"[\p{Changes_When_Lowercased}--A-Z]").arg_true()
-    if len(unusual):
-        texts = texts.scatter(unusual, texts.gather(unusual).str.to_lowercase())
-    encoded = texts.str.replace_all(r"[^\p{L}\x00-\x7f]+", "").cast(pl.Binary)
-    letters = (text and text.translate(_ASCII_LOWER, _ASCII_OTHERS) for text in encoded)
-    return pl.DataFrame({"fingerprint": pl.Series([stable_hash(x) if x else None for x in letters], dtype=pl.UInt64)})
