@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -28,13 +28,28 @@ def in_runs(items: Iterable[T], size_of: Callable[[T], int], enough: int) -> Ite
 
 
 def read_ahead(groups: Iterator[Iterator[T]]) -> Iterator[T]:
-    """The groups' items in order, while other threads make the first of each of the next few groups."""
+    """The groups' items in order, while other threads make the first of each of the next few groups.
+
+    An error comes in its turn too, so which of two is raised does not depend on the number of threads.
+    """
     threads = min(pl.thread_pool_size(), _MOST_AHEAD)
     with ThreadPoolExecutor(threads) as pool:
-        begun = ((pool.submit(list, islice(group, 1)), group) for group in groups)
+        begun = ((pool.submit(list, islice(group, 1)), group) for group in _failing_in_turn(groups))
         ahead = deque(islice(begun, threads))
         while ahead:
             first, rest = ahead.popleft()
             items = first.result()
             ahead.extend(islice(begun, 1))
             yield from chain(items, rest)
+
+
+def _failing_in_turn(groups: Iterator[Iterator[T]]) -> Iterator[Iterator[T]]:
+    try:
+        yield from groups
+    except Exception as fault:
+        yield _raising(fault)
+
+
+def _raising(fault: Exception) -> Iterator[Any]:
+    yield from ()
+    raise fault

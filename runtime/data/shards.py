@@ -106,7 +106,7 @@ class Shelf:
         self.folder.mkdir(parents=True, exist_ok=True)
         draft = self.folder / f"{uuid.uuid4().hex}.tmp"
         with leftovers.afterwards(draft.unlink):
-            with pa.OSFile(str(draft), "wb") as file, pa.ipc.new_file(file, batch.schema) as writer:
+            with pa.OSFile(os.fsencode(draft), "wb") as file, pa.ipc.new_file(file, batch.schema) as writer:
                 writer.write_batch(batch)
             shard = _content_hash(draft)
             # Windows cannot replace a file that another run has mapped.
@@ -134,7 +134,7 @@ class Shelf:
     def _read(self, shard: int, offsets: pl.Series) -> pl.Series:
         import pyarrow as pa
 
-        with pa.memory_map(str(self.path(shard))) as file:
+        with pa.memory_map(os.fsencode(self.path(shard))) as file:
             texts: Any = pa.ipc.open_file(file).get_batch(0).column(0)
         if (np.diff(offsets.to_numpy()) == 1).all():
             return pl.Series(texts.slice(offsets[0], len(offsets)))

@@ -21,6 +21,7 @@ MAX_RECORD_CHARACTERS = 256_000_000
 
 def decode(raw: bytes, path: Path | str, encoding: str) -> str:
     """The text of a whole file."""
+    _refuse_other_mark(raw, path, encoding)
     try:
         text = raw.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
@@ -33,6 +34,7 @@ def decode(raw: bytes, path: Path | str, encoding: str) -> str:
 def text_blocks(path: Path, encoding: str, size: int | None = None) -> Generator[str]:
     """The text of a file, unpacked if it is gzipped, in blocks of whole lines that each end in a line feed."""
     with _open_bytes(path) as (raw, on_disk), io.TextIOWrapper(raw, encoding) as stream:
+        _refuse_other_mark(raw.peek(len(codecs.BOM_UTF8)), path, encoding)
         total = 0
         try:
             while block := stream.read(size or BLOCK_CHARACTERS):
@@ -59,21 +61,30 @@ def text_blocks(path: Path, encoding: str, size: int | None = None) -> Generator
 
 
 @contextmanager
-def _open_bytes(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+def _open_bytes(path: Path) -> Iterator[tuple[io.BufferedReader, IO[bytes]]]:
     """The file's contents, unpacked, and the file itself, which tells how much of it has been read."""
     with (
         reading_as("gzip", path, gzip.BadGzipFile, EOFError, zlib.error),
         path.open("rb") as on_disk,
         gzip.open(on_disk) if path.suffix.lower() == ".gz" else on_disk as raw,
     ):
-        yield cast(IO[bytes], raw), on_disk
+        yield cast(io.BufferedReader, raw), on_disk
+
+
+def _refuse_other_mark(start: bytes, path: Path | str, encoding: str) -> None:
+    if start.startswith(codecs.BOM_UTF8) and not codecs.lookup(encoding).name.startswith("utf-8"):
+        raise DataError(
+            f'{Path(path).name} starts with the byte-order mark of UTF-8, so the encoding "{encoding}" would garble it',
+            "leave out `encoding`; read files of different encodings apart, and join them with `bind_rows()`",
+        )
 
 
 def _encoding_error(path: Path, encoding: str) -> DataError:
     return DataError(
         f'{path.name} is not valid in the encoding "{encoding}"',
         'name its encoding: `encoding = "windows-1252"` for most files from Windows or Excel, "utf-16" for their '
-        '"Unicode text", "macroman" for old ones from a Mac; or save it again as UTF-8',
+        '"Unicode text", "macroman" for old ones from a Mac; or save it again as UTF-8. `encoding` holds for all the '
+        "files of a call, and would garble any that are UTF-8",
         _first_invalid_bytes(path, encoding),
     )
 

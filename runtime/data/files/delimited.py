@@ -19,7 +19,7 @@ from ..batching import in_runs, read_ahead
 from . import decoding
 from .csv_layout import Layout, find_layout
 from .decoding import MAX_RECORD_CHARACTERS, text_blocks
-from .source import ReadOptions, Source, column_names, has_value, note_titles, without_empty_rows
+from .source import ReadOptions, Source, column_names, has_value, note_empty_rows, note_titles, without_empty_rows
 
 _QUOTED = r'"[^"]*+(?>(?:""[^"]*+)*)"'
 _FILLED = re.compile(r"[^\n]")
@@ -52,11 +52,13 @@ class _DelimitedFile:
         piece = rf'[^"\n]++|(?:{cell_start}){_QUOTED}(?=[{separator}\n])|(?!{cell_start})"'
         self.start_of_record = re.compile(f"(?:{piece})*")
         self.whole_records = re.compile(rf'(?:(?>[^"]*\n)|(?>(?:{piece})*)\n)*')
+        self.blank_line = re.compile(f"(?:{cell_start}){_QUOTED}|" * self.quoted + r"(?<![^\n])(\n)")
         self.padding = re.compile(f"((?:{cell_start}){_QUOTED})|(?<={separator}) ")
 
     def batches(self, notes: list[str]) -> Iterator[pl.DataFrame]:
         note_titles(self.layout.titles, self.path, notes)
-        blocks = ((block, line) for block, line in self._record_blocks() if _FILLED.search(block))
+        blocks = self._record_blocks() if len(self.names) > 1 else self._noting_blank_lines(notes)
+        blocks = ((block, line) for block, line in blocks if _FILLED.search(block))
         first = list(islice(blocks, 1))
         missing = ["", "NA"] if self.quoted and first and _quotes_all_text(first[0][0]) else [""]
         encoded = ((self._unpadded(block).encode(), line) for block, line in chain(first, blocks))
@@ -66,6 +68,15 @@ class _DelimitedFile:
         frames = (frame if number else frame.slice(1) for number, frame in enumerate(parsed))
         # With one column, a line that holds `""` is an empty document.
         return without_empty_rows(frames, self.path, notes) if len(self.names) > 1 else frames
+
+    def _noting_blank_lines(self, notes: list[str]) -> Iterator[tuple[str, int]]:
+        """In a file of one column, a blank line may be how a spreadsheet saved an empty cell."""
+        blank = 0
+        for block, line in self._record_blocks():
+            if block.startswith("\n") or "\n\n" in block:
+                blank += self.blank_line.findall(block).count("\n")
+            yield block, line
+        note_empty_rows(blank, self.path, notes)
 
     def _record_blocks(self) -> Iterator[tuple[str, int]]:
         """The text from the header on, in blocks of whole records, each with the number of its first line."""

@@ -37,7 +37,7 @@ def open_json_lines(path: Path, options: ReadOptions) -> Source:
                 yield frame
             line += block.count("\n")
 
-    return Source(names, batches, may_have_more_columns=longer)
+    return Source(names, batches, decimal=options.decimal_beside_numbers, may_have_more_columns=longer)
 
 
 def _frame(block: str, first_line: int, path: Path) -> pl.DataFrame:

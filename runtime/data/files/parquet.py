@@ -1,7 +1,10 @@
 """Parquet, whose columns keep the types that the file gives them."""
 
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -18,10 +21,9 @@ MAX_PARQUET_RATIO = 1_000
 
 def open_parquet(path: Path, options: ReadOptions) -> Source:
     import pyarrow
-    import pyarrow.parquet
 
     faults = (pyarrow.ArrowException, OSError, pl.exceptions.PolarsError)
-    with reading_as("Parquet", path, *faults), pyarrow.parquet.ParquetFile(path) as file:
+    with reading_as("Parquet", path, *faults), _opened(path) as file:
         metadata = file.metadata
         column_names(file.schema_arrow.names, path)
         empty = pl.DataFrame(pyarrow.Table.from_batches([], file.schema_arrow))
@@ -32,7 +34,7 @@ def open_parquet(path: Path, options: ReadOptions) -> Source:
     def row_group(number: int) -> Iterator[pl.DataFrame]:
         group = metadata.row_group(number)
         rows = min(_MAX_BATCH_ROWS, 1 + BATCH_BYTES * group.num_rows // max(1, group.total_byte_size))
-        with pyarrow.parquet.ParquetFile(path, metadata=metadata, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file:
+        with _opened(path, metadata=metadata, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file:
             small = file.iter_batches(rows, row_groups=[number])
             for run in in_runs(small, lambda batch: batch.get_total_buffer_size(), BATCH_BYTES // 4):
                 yield _plain(pl.DataFrame(pyarrow.Table.from_batches(run)), path)
@@ -47,6 +49,15 @@ def open_parquet(path: Path, options: ReadOptions) -> Source:
                 yield frame
 
     return Source(schema.names(), batches, types={name: dtype for name, dtype in schema.items() if name not in untyped})
+
+
+@contextmanager
+def _opened(path: Path, **options: Any) -> Iterator[Any]:
+    import pyarrow.parquet
+
+    # Arrow takes a path that is given as text to be UTF-8, which a file's name need not be.
+    with pyarrow.OSFile(os.fsencode(path)) as file:
+        yield pyarrow.parquet.ParquetFile(file, **options)
 
 
 def _plain(frame: pl.DataFrame, path: Path) -> pl.DataFrame:

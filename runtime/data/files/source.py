@@ -28,6 +28,11 @@ class ReadOptions:
     na: tuple[str, ...] = ()
     decimal: DecimalMark | None = None
 
+    @property
+    def decimal_beside_numbers(self) -> DecimalMark:
+        """For a format that has numbers of its own: those come with a point, however its text spells one."""
+        return "either" if self.decimal == "," else "."
+
 
 @dataclass(frozen=True)
 class Source:
@@ -80,6 +85,10 @@ def without_empty_rows(batches: Iterator[pl.DataFrame], path: Path, notes: list[
         kept = batch.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
         dropped += batch.height - kept.height
         yield kept
+    note_empty_rows(dropped, path, notes)
+
+
+def note_empty_rows(dropped: int, path: Path, notes: list[str]) -> None:
     if dropped:
         notes.append(f"Rows of {path.name} with no value at all were left out: {dropped:,}.")
 

@@ -1,5 +1,7 @@
 """Stata's .dta files. A variable with value labels is read as its labels."""
 
+import codecs
+import re
 import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,10 +10,13 @@ from typing import Any
 
 import polars as pl
 
+from ...errors import DataError
 from .source import ReadOptions, Source, reading_as
 
 _BATCH_ROWS = 10_000
 _FAULTS = (ValueError, struct.error, KeyError, IndexError, OverflowError, OSError)
+# Files from Stata 14 on are UTF-8, and start so. Older ones do not say what their encoding is.
+_UTF8_START = re.compile(rb"<stata_dta><header><release>(?!117)")
 
 
 def open_stata(path: Path, options: ReadOptions) -> Source:
@@ -20,6 +25,9 @@ def open_stata(path: Path, options: ReadOptions) -> Source:
         first: Any = next(reader, {})
     strings = [name for name in first if pl.Series(first[name]).dtype == pl.String]
 
+    with path.open("rb") as file:
+        is_old = not _UTF8_START.match(file.read(64))
+
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
         with _reader(path) as reader:
             label_sets = reader.value_labels()
@@ -27,9 +35,8 @@ def open_stata(path: Path, options: ReadOptions) -> Source:
             labels = [label_sets.get(set_name, {}) for set_name in reader._lbllist]
         with _reader(path) as reader:
             for chunk in reader:
-                yield pl.DataFrame(
-                    {name: _as_text(pl.Series(chunk[name]), own) for name, own in zip(names, labels, strict=True)}
-                )
+                texts = [_as_text(pl.Series(name, chunk[name]), own) for name, own in zip(names, labels, strict=True)]
+                yield pl.DataFrame([_decoded(text, path, options.encoding) for text in texts] if is_old else texts)
 
     return Source(names, batches, types=dict.fromkeys(strings, pl.String()), has_dates=True)
 
@@ -53,3 +60,17 @@ def _as_text(values: pl.Series, labels: Mapping[int, str]) -> pl.Series:
         # pandas makes whole numbers decimals wherever one is missing. A code without a label stays a number.
         text = text.str.strip_suffix(".0").replace({str(code): label for code, label in labels.items()})
     return text.replace("", None)
+
+
+def _decoded(texts: pl.Series, path: Path, encoding: str) -> pl.Series:
+    """pandas reads an old file as Latin-1, which lacks the curly quotes and dashes that Stata for Windows wrote."""
+    encoding = "windows-1252" if codecs.lookup(encoding).name == "utf-8" else encoding
+    rows = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
+    try:
+        decoded = [text.encode("latin-1").decode(encoding) for text in texts[rows]]
+    except UnicodeError:
+        raise DataError(
+            f'{path.name} is from Stata 13 or earlier, and its text is not valid in the encoding "{encoding}"',
+            'name its encoding, such as `encoding = "macroman"`, or "utf-8-sig" for UTF-8',
+        ) from None
+    return texts.scatter(rows, decoded) if decoded else texts

@@ -10,9 +10,10 @@ import polars as pl
 
 from ....dsl.diagnostics import listing
 from ...errors import DataError
+from ..hashing import stable_hash
 from ..shards import text_bytes
-from ..table import DOC_ID, ROW, SOURCE, Table, Workspace, stable_hash, with_row_ids
-from .column_types import DecimalMark, type_column, why_still_text
+from ..table import DOC_ID, ROW, SOURCE, Table, Workspace, with_row_ids
+from .column_types import DecimalMark, parse_numbers, type_column, why_still_text
 from .documents import document_batches
 from .formats import is_document, open_source
 from .source import ReadOptions, Source
@@ -130,8 +131,10 @@ def _conformed(batch: pl.DataFrame, types: dict[str, pl.DataType], request: Requ
     batch = batch.cast({name: types.get(name, pl.String()) for name in batch.columns})
     if request.options.na:
         texts = [pl.col(name) for name, dtype in batch.schema.items() if dtype == pl.String and name != request.text]
+        numbers, codes = pl.selectors.numeric(), parse_numbers(pl.Series(request.options.na)).drop_nulls()
         batch = batch.with_columns(
-            pl.when(~text.str.strip_chars().is_in(request.options.na)).then(text) for text in texts
+            pl.when(~numbers.cast(pl.Float64).is_in(codes.implode())).then(numbers),
+            *(pl.when(~text.str.strip_chars().is_in(request.options.na)).then(text) for text in texts),
         )
     if request.text:
         document = pl.col(request.text).fill_null("") if request.text in batch.columns else pl.lit("")
@@ -146,8 +149,7 @@ def _is_short(held: pl.Series) -> bool:
 
 def _typed(text: pl.Series, sources: Sequence[Source], notes: list[str]) -> pl.Series:
     holders = [source for source in sources if text.name in source.columns] or sources
-    marks = {source.decimal for source in holders}
-    decimal: DecimalMark = marks.pop() if len(marks) == 1 else "."
+    decimal = _shared_mark({source.decimal for source in holders}, text)
     typed = type_column(text, decimal)
     if typed.dtype != pl.String:
         return typed
@@ -156,6 +158,13 @@ def _typed(text: pl.Series, sources: Sequence[Source], notes: list[str]) -> pl.S
         return dates
     notes.extend(filter(None, [why_still_text(text, decimal)]))
     return text
+
+
+def _shared_mark(marks: set[DecimalMark], text: pl.Series) -> DecimalMark:
+    """Where the files differ, a comma may mark thousands in one of them, and a point in another."""
+    if len(marks) == 1:
+        return marks.pop()
+    return "." if text.str.contains(",", literal=True).any() else "either"
 
 
 def _as_dates(text: pl.Series) -> pl.Series | None:

@@ -1,11 +1,11 @@
 """Excel workbooks. Every cell is read as text, so that a column is typed by the same rule as in a CSV."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import polars as pl
 
@@ -21,16 +21,20 @@ from .source import (
     reading_as,
     without_empty_rows,
 )
+from .workbook_size import refuse_oversized
 
-# A full sheet of a million rows and fifty columns unpacks to about half of this.
-MAX_WORKBOOK_BYTES = 4_000_000_000
-MAX_SHEET_CELLS = 200_000_000
-_LAST_CELL = re.compile(r'dimension ref="[A-Z]+[0-9]+:([A-Z]+)([0-9]+)"')
+# zipfile raises RuntimeError for a part that is encrypted, or packed by a method that it lacks.
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 def open_workbook(path: Path, options: ReadOptions) -> Source:
     skip = options.skip or 0
-    head, *_ = _load(path, options.sheet, "string", skip + HEAD_RECORDS)
+    with reading_as("an Excel workbook", path, *_FAULTS):
+        refuse_oversized(path)
+    with _book(path) as book:
+        sheets = book.sheet_names
+        sheet = _sheet_name(sheets, options.sheet or 1, path)
+        head = pl.DataFrame(_sheet(book, sheet, "string", skip + HEAD_RECORDS).to_arrow())
     records = head.slice(skip).rows()
     number = find_header(records) if options.skip is None else None
     header = first_filled(records, path) if number is None else number
@@ -38,8 +42,10 @@ def open_workbook(path: Path, options: ReadOptions) -> Source:
 
     def batches(notes: list[str]) -> Iterator[pl.DataFrame]:
         note_titles(records[:header], path, notes)
-        texts, sheets, errors = _load(path, options.sheet, "string")
-        numbers, *_ = _load(path, options.sheet, "float")
+        with _book(path) as book:
+            texts, unread = _sheet(book, sheet, "string").to_arrow_with_errors()
+            texts, numbers = pl.DataFrame(texts), pl.DataFrame(_sheet(book, sheet, "float").to_arrow())
+        errors = [cell.offset_position for cell in unread.errors] if unread else []
         if options.sheet is None and len(sheets) > 1:
             notes.append(f'Of the {len(sheets)} sheets of {path.name}, "{sheets[0]}" was read; `sheet` picks another.')
         if failed := sorted((row, column) for row, column in errors if row > skip + header):
@@ -50,42 +56,21 @@ def open_workbook(path: Path, options: ReadOptions) -> Source:
         cells = pl.DataFrame({name: _exact(*pair) for name, *pair in zip(names, texts, numbers, strict=True)})
         return without_empty_rows(iter([cells.slice(skip + header + 1)]), path, notes)
 
-    return Source(names, batches, has_dates=True)
+    return Source(names, batches, decimal=options.decimal_beside_numbers, has_dates=True)
 
 
-def _load(
-    path: Path, sheet: str | int | None, dtype: Literal["string", "float"], rows: int | None = None
-) -> tuple[pl.DataFrame, list[str], list[tuple[int, int]]]:
-    """A sheet's cells from its first row on, the names of all sheets, and as text the places of its error cells."""
+@contextmanager
+def _book(path: Path) -> Iterator[Any]:
     import fastexcel
 
-    with reading_as("an Excel workbook", path, zipfile.BadZipFile, zlib.error, fastexcel.FastExcelError):
-        _refuse_oversized(path)
-        book = fastexcel.read_excel(path)
-        name = _sheet_name(book.sheet_names, 1 if sheet is None else sheet, path)
-        loaded = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
-        cells, unread = loaded.to_arrow_with_errors() if dtype == "string" else (loaded.to_arrow(), None)
-    return pl.DataFrame(cells), book.sheet_names, [cell.offset_position for cell in unread.errors] if unread else []
+    with reading_as("an Excel workbook", path, *_FAULTS, fastexcel.FastExcelError):
+        # fastexcel takes no path that is not UTF-8.
+        yield fastexcel.read_excel(path.read_bytes())
 
 
-def _refuse_oversized(path: Path) -> None:
-    """fastexcel sets aside memory for a sheet's whole rectangle, and ends the process if there is too little."""
-    with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise DataError(f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes", "save the sheet as CSV")
-        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
-            with archive.open(name) as part:
-                corner = _LAST_CELL.search(part.read(4096).decode("latin-1"))
-            if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
-                raise DataError(
-                    f"a sheet of {path.name} spans over {MAX_SHEET_CELLS:,} cells",
-                    "delete the rows and columns beyond the table, or copy the table into a new workbook",
-                    f"It reaches to the cell {corner[1]}{corner[2]}.",
-                )
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+def _sheet(book: Any, name: str, dtype: Literal["string", "float"], rows: int | None = None) -> Any:
+    """A sheet's cells from its first row on."""
+    return book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
 
 
 def _sheet_name(names: list[str], sheet: str | int, path: Path) -> str:

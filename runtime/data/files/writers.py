@@ -85,7 +85,7 @@ def _write_parquet(rows: Rows, path: Path) -> list[str]:
 
     tables = (batch.to_arrow(compat_level=pl.CompatLevel.oldest()) for batch in rows.batches)
     first = next(tables)
-    with pyarrow.parquet.ParquetWriter(path, first.schema, compression="zstd") as writer:
+    with path.open("wb") as file, pyarrow.parquet.ParquetWriter(file, first.schema, compression="zstd") as writer:
         writer.write_table(first)
         for table in tables:
             writer.write_table(table)

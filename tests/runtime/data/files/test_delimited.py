@@ -44,6 +44,13 @@ def test_gzip_and_other_encodings(read_files):
         assert read_files({"a.csv": CLEAN.encode(encoding)}, encoding=encoding) == EXPECTED
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.jsonl", "a.txt"])
+def test_a_byte_order_mark_that_contradicts_the_encoding(read_files, name):
+    content = CLEAN.encode("utf-8-sig")
+    with pytest.raises(DataError, match="byte-order mark of UTF-8"):
+        read_files({name: gzip.compress(content) if "gz" in name else content}, text="text", encoding="windows-1252")
+
+
 def test_skip_names_the_line_of_the_header(read_files, blocks):
     assert read_files({"a.csv": 'Source,"Fed\nUnits,percent\n' + CLEAN}, skip=2) == EXPECTED
 
@@ -64,6 +71,24 @@ def test_a_row_of_totals_is_pointed_out(read_files):
 
 def test_one_column(read_files):
     assert read_files({"a.csv": 'text\n12\n""\n\n"a, b"\nc; d\n'}, text="text") == {"text": ["12", "", "a, b", "c; d"]}
+
+
+def test_blank_lines_of_one_column_are_counted(read_files, blocks):
+    assert read_files({"a.csv": '\ntext\na\n\n\n"b\n\nc"\n5" d\n\ne"\n'})["text"] == ["a", "b\n\nc", '5" d', 'e"']
+    assert read_files.notes == ["Rows of a.csv with no value at all were left out: 3."]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_cells_that_span_many_parts(read_files, monkeypatch, pack):
+    monkeypatch.setattr(decoding, "BLOCK_CHARACTERS", 400)
+    name = "a.csv" if pack is bytes else "a.csv.gz"
+    texts = ['a ""b"",\n' * lines for lines in (1, 300, 2, 70, 1000, 3)]
+    content = "id,text\n" + "".join(f'{number},"{text}"\n' for number, text in enumerate(texts))
+    assert read_files({name: pack(content.encode())})["text"] == [text.replace('""', '"') for text in texts]
+    line = content.count("\n") + 1
+    for ending, said in [("7\n", f"line {line:,} has 1"), ('7,"a\n' + "8,b\n" * 900, f"line {line:,} is never")]:
+        with pytest.raises(DataError, match=said):
+            read_files({name: pack((content + ending).encode())})
 
 
 def test_a_header_alone_is_an_empty_table(read_files):

@@ -1,6 +1,8 @@
 import datetime
 import decimal
 import json
+import re
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -8,7 +10,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from textspec.runtime.data.files import json_lines, workbook
+from textspec.runtime.data.files import json_lines, workbook_size
 from textspec.runtime.data.files.html import html_to_text
 from textspec.runtime.data.table import ROW_ID
 from textspec.runtime.errors import DataError
@@ -108,7 +110,7 @@ def test_choosing_a_sheet(read_files, book, monkeypatch):
     assert read_files(book, skip=2)["id"] == ["007", "NA"]
     with pytest.raises(DataError, match='"notes"'):
         read_files(book, sheet=3)
-    monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(workbook_size, "MAX_WORKBOOK_BYTES", 1000)
     with pytest.raises(DataError, match="unpacks to over"):
         read_files(book)
 
@@ -120,6 +122,64 @@ def test_a_stray_cell_in_the_far_corner_is_named(read_files, tmp_path):
         sheet.write("XFD200000", "oops")
     with pytest.raises(DataError, match="XFD200000"):
         read_files({"a.xlsx": None})
+
+
+def rewritten(path, change=bytes, declared_size=None):
+    """The workbook again, with `change` made to the XML of its first sheet."""
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, change(content) if name == sheet else content)
+        if declared_size:
+            archive.getinfo(sheet).file_size = declared_size
+
+
+@pytest.mark.parametrize("chunk_bytes", [1 << 22, 700])
+def test_a_sheet_is_measured_by_its_values(read_files, tmp_path, monkeypatch, chunk_bytes):
+    monkeypatch.setattr(workbook_size, "_CHUNK_BYTES", chunk_bytes)
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["n", *range(50)])
+        sheet.write_blank("XFD200000", None, book.add_format({"bold": True}))
+    assert read_files({"a.xlsx": None}) == {"n": list(range(50))}
+    rewritten(tmp_path / "a.xlsx", lambda xml: re.sub(b"<dimension[^>]*>", b"", xml))
+    rewritten(tmp_path / "a.xlsx", lambda xml: xml.replace(b's="1"/>', b"><v>1</v></c>"))
+    with pytest.raises(DataError, match="XFD200000"):
+        read_files({"a.xlsx": None})
+
+
+def test_a_workbook_that_understates_its_size(read_files, book, tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook_size, "MAX_WORKBOOK_BYTES", 100_000)
+    rewritten(tmp_path / "a.xlsx", lambda xml: xml + b" " * 100_000, declared_size=10)
+    with pytest.raises(DataError, match="unpacks to over"):
+        read_files(book)
+
+
+def test_a_decimal_comma_in_a_format_that_has_numbers(read_files, tmp_path):
+    pl.DataFrame({"typed": ["2,5", "4"], "true": [0.25, 3]}).write_excel(tmp_path / "a.xlsx")
+    lines = '{"typed": "2,5", "true": 0.25}\n{"typed": "4", "true": 3}'
+    for files in ({"a.xlsx": None}, {"a.jsonl": lines}):
+        assert read_files(files, decimal=",") == {"typed": [2.5, 4], "true": [0.25, 3]}
+
+
+def test_na_reaches_the_numbers_of_parquet(read_files, tmp_path):
+    pl.DataFrame({"n": [-99, 1], "x": [0.5, -99], "s": ["-99", "."], "ok": True}).write_parquet(tmp_path / "a.parquet")
+    expected = {"n": [None, 1], "x": [0.5, None], "s": [None, None], "ok": [True, True]}
+    assert read_files({"a.parquet": None}, na=("-99", ".")) == expected
+
+
+@pytest.mark.parametrize("version", [114, 117])
+@pytest.mark.parametrize(("saved", "options"), [("windows-1252", {}), ("macroman", {"encoding": "macroman"})])
+def test_text_from_stata_13_or_earlier(read_files, tmp_path, version, saved, options):
+    text = "“It’s” a café – €5"
+    as_bytes = text.encode(saved).decode("latin-1")
+    frame = pd.DataFrame({"text": [as_bytes, "plain"], "vote": [1, 2]})
+    frame.to_stata(tmp_path / "a.dta", write_index=False, version=version, value_labels={"vote": {1: as_bytes}})
+    assert read_files({"a.dta": None}, **options) == {"text": [text, "plain"], "vote": [text, "2"]}
+    with pytest.raises(DataError, match="Stata 13 or earlier"):
+        read_files({"a.dta": None}, encoding="ascii")
 
 
 def test_stata(read_files, tmp_path):
@@ -168,6 +228,11 @@ def test_files_with_different_columns_and_types(read_files, tmp_path, shard_byte
     }
     assert read_files.notes == ["a.csv lacks `day`, which other files have. Its rows have NA there."]
     assert not read_files.table.frame.select(ROW_ID).is_duplicated().any()
+
+
+def test_files_with_different_separators_guess_no_mark(read_files):
+    files = {"a.csv": "n;x;y\n1.200;2.5;7\n", "b.csv": 'n,x,y\n87,0.25,"1,200"\n'}
+    assert read_files(files) == {"n": ["1.200", "87"], "x": [2.5, 0.25], "y": ["7", "1,200"]}
 
 
 def test_every_file_of_a_corpus_needs_the_text(read_files):
