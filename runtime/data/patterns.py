@@ -1,7 +1,7 @@
 """Regular expressions on a column of text. A missing text gives a missing result.
 
 Polars' engine takes linear time, and is used wherever it gives R's and Python's answer. The `regex` package does the
-rest, such as look-around, against the clock.
+rest, such as look-around, against the clock. A pattern may be a held-out row's value, so errors show it as evidence.
 """
 
 import time
@@ -54,7 +54,9 @@ def first_match(texts: pl.Series, written: str, group: int = 0) -> pl.Series:
     """What the first match, or one of its groups, holds."""
     pattern = _read(written)
     if group > pattern.compiled.groups:
-        raise DataError(f"the pattern `{written}` has no group {group}", "a group is a part in round brackets")
+        raise DataError(
+            f"a pattern has no group {group}", "a group is a part in round brackets", f"it is `{written[:200]}`"
+        )
     if _suits_polars(pattern, texts):
         return texts.str.extract(pattern.source, group)
     search = pattern.compiled.search
@@ -81,7 +83,7 @@ def replace(texts: pl.Series, written: str, replacement: str, every: bool = True
     try:
         parts = read_replacement(replacement, pattern)
     except BadPattern as bad:
-        raise DataError(str(bad)) from None
+        raise DataError("a replacement does not fit its pattern", evidence=str(bad)) from None
     if _suits_polars(pattern, texts) and not (every and parts and pattern.may_match_nothing):
         value = "".join(f"${{{part}}}" if isinstance(part, int) else part.replace("$", "$$") for part in parts)
         return texts.str.replace_all(pattern.source, value) if every else texts.str.replace(pattern.source, value)
@@ -119,7 +121,7 @@ def _read(written: str) -> Pattern:
     try:
         return read_pattern(written)
     except BadPattern as bad:
-        raise DataError("a pattern is malformed", str(bad), f"it is `{written[:200]}`") from None
+        raise DataError("a pattern is malformed", evidence=f"it is `{written[:200]}`: {bad}") from None
 
 
 def _suits_polars(pattern: Pattern, texts: pl.Series) -> bool:
@@ -153,10 +155,10 @@ def _timed(texts: pl.Series, pattern: Pattern, work: Callable[[str, float], T]) 
                 raise TimeoutError
         except (TimeoutError, MemoryError):
             raise DataError(
-                f"the pattern `{pattern.written[:200]}` runs away: it takes too long to match",
+                "a pattern runs away: it takes too long to match",
                 "avoid a repeat inside a repeat, as in `(a+)+`, and a leading `.*`; "
                 "without look-around and back-references, any pattern is fast",
-                f"it was stopped on the text that begins {(text or '')[:80]!r}",
+                f"`{pattern.written[:200]}` was stopped on the text that begins {(text or '')[:80]!r}",
             ) from None
     return results
 

@@ -2,7 +2,9 @@
 
 from functools import partial
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from ...dsl.diagnostics import printable
 from ...dsl.languages import LANGUAGES
@@ -34,10 +36,26 @@ def extract(node: Extract, run: Run) -> Outcome:
     found = table.compute([node.column.name], partial(_named_groups, node.pattern))
     table = table.with_columns(found)
     short = [name for name in found.columns if text_bytes(found.select(name)).max(initial=0) <= _LONGEST_NUMBER_BYTES]
-    typed = (type_column(table.column(name), keep_zeros=False) for name in short)
+    typed = [type_column(table.column(name), keep_zeros=False) for name in short]
     unmatched = int(found.select(pl.all_horizontal(pl.all().is_null()).sum()).item())
     note = Note(f"`extract()` found nothing in {unmatched:,} of {rows_text(table.height)}.", unmatched == table.height)
-    return Outcome(table.with_columns(c for c in typed if c.dtype.is_numeric()), notes=[note] if unmatched else [])
+    notes = [note] if unmatched else []
+    if (held_out := table.held_out()) is not None and held_out.any():
+        notes += [_text_once_open(column.name) for column in typed if _is_numeric_in_a_draft(column, held_out)]
+    return Outcome(table.with_columns(c for c in typed if c.dtype.is_numeric()), notes=notes)
+
+
+def _is_numeric_in_a_draft(typed: pl.Series, held_out: NDArray[np.bool_]) -> bool:
+    training = typed.filter(~held_out).drop_nulls()
+    return typed.dtype == pl.String and len(training) > 0 and type_column(training, keep_zeros=False).dtype.is_numeric()
+
+
+def _text_once_open(name: str) -> Note:
+    return Note(
+        f"`{name}` is numeric in a draft, and text now, since a held-out row's match is no number. "
+        "Make the pattern match numbers alone.",
+        warning=True,
+    )
 
 
 def _named_groups(pattern: str, piece: pl.DataFrame) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Writes what `export()` asks for."""
 
+import os
 from pathlib import Path
 from typing import cast
 
@@ -22,6 +23,11 @@ CELL = "cell"
 def export(step: Step, run: Run, folder: Path) -> list[Note]:
     node = cast(Export, step.primary)
     path = folder / node.path
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        hint = "set the environment variable PYTHONUTF8 to 1, or choose a name without accents"
+        raise DataError(f"this system's locale can't spell the name {node.path}", hint) from None
     path.parent.mkdir(parents=True, exist_ok=True)
     if node.ending == MATRIX_ENDING:
         matrix = run.value(node.data)

@@ -1,6 +1,5 @@
 """Tables from files, and tables written in place."""
 
-import unicodedata
 from collections import Counter
 from typing import cast
 
@@ -13,11 +12,17 @@ from ..data.files.source import ReadOptions
 from ..data.files.tables import File, Request, peek_columns, read_table
 from ..data.table import DOC_ID, PART, Table
 from ..engine.functions import peeks, runs
+from ..engine.inputs import as_typed
 from ..engine.run import Run
 from ..errors import DataError
 from ..outcome import Note, Outcome, label
 
 _DTYPES: dict[type, pl.DataType] = {str: pl.String(), float: pl.Float64(), bool: pl.Boolean()}
+_NUMBERED_AFTER_HOLDOUT = Note(
+    "`doc_id` is a row number, and a draft has no held-out rows, so a document's `doc_id` may change when the seal "
+    "opens. Before you export it or join on it, give `corpus()` an `id`, or call it before `holdout()`.",
+    warning=True,
+)
 
 
 @peeks(Read, Corpus)
@@ -40,14 +45,18 @@ def corpus(node: Corpus, run: Run) -> Outcome:
     text = node.text.name
     if table.dtype(text) != pl.String or table.frame[text].has_nulls():
         table = table.with_columns(table.compute([text], _as_documents))
+    notes = list(given.notes)
     if node.id or (DOC_ID in table.columns and node.files()):
         named_by = node.id.name if node.id else DOC_ID
         _check_ids(table, named_by)
         ids = table.frame[named_by]
+    elif DOC_ID in table.columns:
+        ids = table.frame[DOC_ID]
     else:
-        ids = table.frame.get_column(DOC_ID, default=pl.int_range(1, table.height + 1, eager=True))
+        ids = pl.int_range(1, table.height + 1, eager=True)
+        notes += [_NUMBERED_AFTER_HOLDOUT] if table.held_out() is not None else []
     frame = table.frame.with_columns(ids.alias(DOC_ID)).select(DOC_ID, pl.exclude(DOC_ID))
-    return Outcome(table.with_frame(frame).as_corpus(text), notes=given.notes)
+    return Outcome(table.with_frame(frame).as_corpus(text), notes=notes)
 
 
 @runs(Tibble)
@@ -68,8 +77,8 @@ def _request(node: Read | Corpus, run: Run) -> Request:
     for path in paths:
         found = run.files.find(path.value)
         package = f"{path.value.package}:" if path.value.package else ""
-        # macOS may spell the accents of a name in another way than a table that lists it.
-        names = (unicodedata.normalize("NFC", name) for name in found.names)
+        # A file's name need not be valid Unicode, but a table's text must be.
+        names = (as_typed(name).encode(errors="backslashreplace").decode() for name in found.names)
         files += [File(at, package + name, path.name or name) for at, name in zip(found.locations, names, strict=True)]
     for name, count in Counter(file.name for file in files).most_common(1):
         if count > 1:

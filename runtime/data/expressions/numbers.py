@@ -119,6 +119,8 @@ def factor(x: pl.Series, levels: Vector | None = None, labels: Vector | None = N
 
 
 def _descending(x: pl.Series) -> pl.Series:
+    if type_of(x) == "a date":
+        return from_floats(-days_of(x))
     return 0 - (as_numbers(x) if type_of(x) in ("a number", "logical", "NA") else x.rank("dense").cast(pl.Int64))
 
 

@@ -18,6 +18,7 @@ _TIME = (
     r"(?:\s*(?:Z|UTC?|GMT|[A-Z]{1,3}T)\b)?(?:\s*[+-][0-9]{2}(?::?[0-9]{2})?)?"
 )
 _COMPACT_TIME = r"^([0-9]{8})T[0-9]{4,6}Z?$"
+_TIME_FIELD = re.compile("%[HIMRSTXcpz]|:")
 _FILLER = re.compile(
     r"\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|the|of)\b|(?<=\d)(?:st|nd|rd|th)\b"
 )
@@ -28,7 +29,8 @@ _ORDER_HINT = 'say which in `as.Date()`: `order = "mdy"` if the month comes firs
 def read_dates(texts: pl.Series, order: str | None = None, format: str | None = None) -> pl.Series:
     written = texts.filter(~is_missing(texts)).unique(maintain_order=True)
     days = written.str.strip_chars()
-    if format is None:
+    # As in R, a format that stops at the day leaves a time unread.
+    if format is None or not _TIME_FIELD.search(format):
         days = days.str.replace(_TIME, " ").str.replace(_COMPACT_TIME, "${1}").str.strip_chars()
     known: dict[str, datetime.date] = {}
     for day, text in zip(days, written, strict=True):

@@ -178,6 +178,48 @@ def test_a_draft_shows_no_level_that_only_held_out_rows_have(tmp_path):
     assert run(study, tmp_path, unblind=False).frame("d")["g"].dtype == pl.Enum(["a", "b"])
 
 
+def test_a_draft_is_the_same_whatever_the_held_out_rows_hold(tmp_path):
+    study = 'd <- corpus("d.csv") |> mutate(g = factor(g)) |> holdout(test)\nn <- count(d, g)\nexport(d, "d.csv")'
+    drafts = []
+    for secret in ["TRUE,a,1,one", "TRUE,NA,,", "TRUE, a ,99,=secret"]:
+        (tmp_path / "d.csv").write_text(f"test,g,x,text\nFALSE,a,1,up\n{secret}\nFALSE,b,2,down\n")
+        ran = run(study, tmp_path, unblind=False)
+        drafts.append((ran.rows, ran.notes("d"), ran.notes("n"), (ran.completed.out / "d.csv").read_text()))
+    assert drafts[0] == drafts[1] == drafts[2]
+
+
+def test_a_held_out_value_that_makes_a_column_text_is_not_shown(tmp_path):
+    (tmp_path / "d.csv").write_text("test,x\nFALSE,1\nTRUE,secret\nFALSE,2\n")
+    study = 'd <- read("d.csv") |> holdout(test)'
+    assert "secret" in run(study, tmp_path).notes("d")
+    assert not run(study, tmp_path, unblind=False).notes("d")
+    assert "secret" not in data_error(study + " |> mutate(y = log(x))", tmp_path, unblind=False)
+
+
+@pytest.mark.parametrize(
+    ("secret", "call"),
+    [
+        ("secret", "str_extract(text, p, group = 1)"),
+        ("[[:secret:]]", "str_detect(text, p)"),
+        (r"\g<secret>", "str_replace(text, 'a', p)"),
+    ],
+)
+def test_an_error_shows_no_held_out_pattern(secret, call, tmp_path):
+    (tmp_path / "d.csv").write_text(f"test,p,text\nFALSE,(a),a\nTRUE,{secret},a\n")
+    study = f'd <- read("d.csv") |> mutate(y = {call}) |> holdout(test)'
+    assert "secret" in data_error(study, tmp_path)
+    assert "secret" not in data_error(study, tmp_path, unblind=False)
+
+
+def test_what_changes_when_the_seal_opens_is_pointed_out(tmp_path):
+    study = """d <- tibble(text = c("$1", "$1,5", "$2")) |> holdout(text == "$1,5")
+        numbered <- corpus(d)
+        rents <- extract(d, text, "(?<rent>[0-9,]+)")"""
+    draft, opened = run(study, tmp_path, unblind=False), run(study, tmp_path)
+    assert "`doc_id` may change" in draft.notes("numbered")
+    assert "`rent` is numeric in a draft, and text now" in opened.notes("rents")
+
+
 @pytest.mark.parametrize("call", ["", "x > 1, share = 0.2", "25", "0.2, g, 'sklearn'"])
 def test_mistaken_calls(call):
     assert "share" in study_error(f"d <- tibble(x = 1, g = 1) |> holdout({call})")

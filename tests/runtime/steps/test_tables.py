@@ -118,7 +118,7 @@ def test_a_sample_follows_the_seed_and_is_spread_evenly(tmp_path):
         ("mutate(y = str_detect(text, wanted))", "collapse"),
         (r"mutate(y = str_replace(text, 'a', r'(\1)'))", "no such group"),
         ("mutate(y = paste(text, collapse = ' '))", "str_flatten"),
-        ("mutate(y = as.Date(text, '%Y'))", 'format = "%Y"'),
+        ("mutate(y = as.Date(text, order = '%Y'))", 'format = "%Y"'),
         ("mutate(y = case_when(p, 1))", "condition ~ value"),
         ("mutate(y = recode(x, 'a'))", "old = new"),
         ("mutate(y = floor_date(x, 'mnth'))", "month"),

@@ -54,6 +54,10 @@ def test_whole_numbers_never_wrap_or_lose_a_digit(tmp_path):
     assert values("as.character(x)", tmp_path, x=[100000.0]).to_list() == ["100000"]
 
 
+def test_desc_of_a_date_depends_on_no_other_row(tmp_path):
+    assert values("desc(as.Date(x))", tmp_path, x=["1970-01-11", "1970-01-03"]).to_list() == [-10, -2]
+
+
 def test_a_factors_levels_sort_as_its_values_do(tmp_path):
     assert values("factor(x)", tmp_path, x=[10.0, 9.0, None, -1.5]).dtype == pl.Enum(["-1.5", "9", "10"])
     assert values("factor(x)", tmp_path, x=[True, False]).dtype == pl.Enum(["FALSE", "TRUE"])

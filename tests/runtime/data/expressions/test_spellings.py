@@ -99,3 +99,4 @@ def test_empty_values_and_formats():
     assert [read(text) for text in ("", " ", "NA", None)] == [None] * 4
     assert read("01/01/2020") == read("2020m1", format="%Ym%m") == datetime.date(2020, 1, 1)
     assert read("December 19 96", format="%b %d %y") == DAY
+    assert read("12/19/1996 14:30", format="%m/%d/%Y") == read("12/19/1996 14:30", format="%m/%d/%Y %H:%M") == DAY
