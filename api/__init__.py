@@ -5,68 +5,33 @@
 >>> result.results
 """
 
-from __future__ import annotations
+from importlib import import_module
 
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-from .dsl.diagnostics import Diagnostic, StudyError
-from .runtime.errors import DataError
-
+# The command passes through here before it can handle Ctrl-C, so nothing is imported yet, not even `typing`.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .dsl.diagnostics import Diagnostic, StudyError
     from .result import Result
+    from .runtime.errors import DataError
+    from .studies import check, run
 
 __version__ = "0.1.0"
 __all__ = ["DataError", "Diagnostic", "Result", "StudyError", "check", "run"]
+_HOMES = {
+    "DataError": ".runtime.errors",
+    "Diagnostic": ".dsl.diagnostics",
+    "Result": ".result",
+    "StudyError": ".dsl.diagnostics",
+    "check": ".studies",
+    "run": ".studies",
+}
 
+if not TYPE_CHECKING:
 
-def __getattr__(name: str) -> type[Result]:
-    """`Result` brings the engine with it, which the command must start without."""
-    if name != "Result":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .result import Result
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name], __name__), name)
 
-    return Result
-
-
-def run(
-    path: str | os.PathLike[str],
-    data: str | os.PathLike[str] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    unblind: bool = False,
-    *,
-    jobs: int | None = None,
-    cache: bool = True,
-    report: bool = True,
-    cluster: str | None = None,
-) -> Result:
-    """Do what `textspec run` does, seal and ledger included, but print nothing.
-
-    Raises StudyError where the command exits 2, and DataError where it exits 1.
-    """
-    from .dsl.source import Source
-    from .result import Result
-    from .runtime.engine.site import Resources
-    from .runtime.runner import Options, run_study
-
-    folders = (None if folder is None else Path(folder).expanduser() for folder in (data, out))
-    options = Options(next(folders), next(folders), unblind, report, Resources(jobs, cache, cluster))
-    source = Source.read(Path(path).expanduser())
-    try:
-        return Result(run_study(source, options))
-    except StudyError as error:
-        error.add_note(source.render(error.diagnostics))
-        raise
-    except DataError as error:
-        if error.span:
-            error.add_note(f"at {source.path}:{error.span.line}:{error.span.column}")
-        # What caused it may quote a held-out row.
-        raise error.with_traceback(None) from None
-
-
-def check(path: str | os.PathLike[str]) -> list[Diagnostic]:
-    """Every error that needs no data, as `textspec check` finds them. A sound study has none."""
-    from .runtime.checking import mistakes_in
-
-    return list(mistakes_in(Path(path).expanduser())[1])
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

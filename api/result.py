@@ -51,6 +51,8 @@ class Result:
         from .runtime.steps.results import tidied
 
         node, run = self._node(step, cell), self._completed.run
+        if node.stands_alone:
+            raise TypeError(f"`{step}` is made by `{node.verb}()`, which gives no table")
         return (run.table(node).select() if isinstance(node, TableNode) else tidied(node, run)).to_pandas()
 
     def matrix(self, step: str, cell: str = "primary") -> csr_array:

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from . import slips
 from .arguments import DOTS, match_arguments, moved_to, parse_declared
 from .calls import Function
+from .constants import COMPARISONS
 from .diagnostics import StudyError, gather, mistake
 from .expression import Apply, Column, Expr, Formula, Literal, operation
 from .functions import FUNCTIONS
 from .kinds import describe
 from .spec import Spec
-from .syntax import Argument, Call, Dollar, Name, Operation, Syntax, is_operation, text_of
+from .syntax import Argument, Call, Dollar, Name, Operation, Scalar, Syntax, is_operation, text_of
 from .terms import FORMULA_OPERATORS
 from .values import Member, Named, Vector
 from .verbs import all_verbs
 
 if TYPE_CHECKING:
     from .scope import Scope
+
+
+_START_WITH_A_STRING = ("paste", "paste0", "str_c", "fixed", "regex")
 
 
 def expression(written: Syntax, scope: Scope) -> Expr:
@@ -32,8 +37,10 @@ def expression(written: Syntax, scope: Scope) -> Expr:
             raise StudyError(slip)
         return Column(node.name, span=node.span)
     if isinstance(node, Operation):
-        return _operation(node, scope)
-    return _call(node, scope) if isinstance(node, Call) else _constant(node, scope, ())
+        return scope.counted(node, partial(_operation, node, scope))
+    if isinstance(node, Call):
+        return scope.counted(node, partial(_call, node, scope))
+    return _constant(node, scope, ())
 
 
 def _constant(node: Syntax, scope: Scope, steps: tuple[Column, ...]) -> Literal:
@@ -49,13 +56,25 @@ def _folded(node: Syntax, parts: list[Expr], scope: Scope) -> Literal | None:
     literals = [part for part in parts if isinstance(part, Literal)]
     if len(literals) < len(parts):
         return None
-    return _constant(node, scope, tuple(step for literal in literals for step in literal.steps))
+    folded = _constant(node, scope, tuple(step for literal in literals for step in literal.steps))
+    return replace(folded, quoted=tuple(text for literal in literals for text in literal.quoted))
+
+
+def _marked_if_quoted(written: Syntax, resolved: Expr) -> Expr:
+    """`"year" > 2008` and `is.na("year")` are the same in every row. The data can tell that a column was meant."""
+    if isinstance(written, Scalar) and isinstance(written.value, str) and isinstance(resolved, Literal):
+        return replace(resolved, quoted=(Column(written.value, span=written.span),))
+    return resolved
 
 
 def _operation(node: Operation, scope: Scope) -> Expr:
     if node.operator == "~":
         raise mistake(node.span, "`~` belongs in a formula or in `case_when()`")
     operands = gather(partial(expression, operand, scope) for operand in node.operands)
+    if node.operator in (*COMPARISONS, "%in%") and isinstance(other := operands[1], Literal):
+        # `"tone" %in% grid$measures` asks about an option.
+        tests_option = scope.dependence.axes and other.vector.holds(str)
+        operands[0] = operands[0] if tests_option else _marked_if_quoted(node.operands[0], operands[0])
     if folded := _folded(node, operands, scope):
         return folded
     if node.operator == ":":
@@ -77,6 +96,8 @@ def _call(call: Call, scope: Scope) -> Expr:
     if call.function not in FUNCTIONS:
         column = next(part for part in resolved if not isinstance(part, Literal))
         raise mistake(column.span, f"`{call.function}()` takes constants, not columns", "text goes in quotes")
+    if resolved and call.function not in _START_WITH_A_STRING and not any(part.columns() for part in resolved):
+        resolved[0] = _marked_if_quoted(call.children[0], resolved[0])
     return _applied(call, FUNCTIONS[call.function], dict(zip(call.arguments, resolved, strict=True)), scope)
 
 
@@ -97,6 +118,10 @@ def _applied(call: Call, function: Function, resolved: dict[Argument, Expr], sco
     matched = match_arguments(call, list(defaults), required)
     if matched.errors:
         raise StudyError(*matched.errors)
+    second = matched.named.get("order") if function.name == "as.Date" and "format" not in matched.named else None
+    # In R, the second argument is the format.
+    if second and not second.name and "%" in resolved[second].text:
+        matched.named["format"] = matched.named.pop("order")
     dots = tuple(Named(given.name, resolved[given]) for given in matched.dots)
     arguments: dict[str, Expr] = {}
     shown: list[Named[Expr]] = []
@@ -155,4 +180,4 @@ def _product(written: Syntax, scope: Scope) -> Expr:
         return operation(node.operator, *(_product(operand, scope) for operand in node.operands), span=node.span)
     if isinstance(node, Operation) and node.operator == "/":
         raise mistake(node.span, "`/` does not divide in a formula", f"write `I({text_of(node)})`")
-    return expression(node, scope)
+    return scope.expression(node)

@@ -53,6 +53,11 @@ def check_length(length: float, span: Span) -> None:
         raise mistake(span, f"this vector would have over {limits.VECTOR_LENGTH:,} values", "put long data in a file")
 
 
+def check_characters(count: float, span: Span) -> None:
+    if count > limits.VECTOR_CHARACTERS:
+        raise mistake(span, f"this would have over {limits.VECTOR_CHARACTERS:,} characters", "put long data in a file")
+
+
 def operate(symbol: str, operands: list[Vector], span: Span) -> Vector:
     if symbol == ":":
         first, last = (_one_number(operand, span) for operand in operands)
@@ -107,7 +112,8 @@ def same_type(vectors: list[Vector]) -> list[Vector]:
 
 def combine(parts: list[Named[Value]], span: Span) -> Value:
     """R's `c()`."""
-    check_length(sum(len(_elements(part.value)) for part in parts), span)
+    check_length(sum(_length(part.value) for part in parts), span)
+    check_characters(sum(len(part.name) * _length(part.value) for part in parts), span)
     flat: list[Named[Any]] = []
     for part in parts:
         elements = _elements(part.value)
@@ -125,6 +131,10 @@ def combine(parts: list[Named[Value]], span: Span) -> Value:
     names = tuple(element.name for element in flat)
     typed = same_type([part.value for part in parts if isinstance(part.value, Vector)])
     return Vector(tuple(value for vector in typed for value in vector.values), names if any(names) else ())
+
+
+def _length(value: Value) -> int:
+    return len(value.values) if isinstance(value, Vector) else len(_elements(value))
 
 
 def _elements(value: Value) -> tuple[Named[Any], ...]:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from . import limits
+
 T = TypeVar("T")
 
 _LONGEST_QUOTED_LINE = 160
@@ -29,7 +31,7 @@ class Diagnostic:
 
     def render(self, file: str, source: str) -> str:
         """`file:line:column`, the cause, the source line with a caret, and the hint."""
-        lines = source.split("\n")
+        lines = source.split("\n", self.span.line)
         line = lines[min(self.span.line, len(lines)) - 1].replace("\t", " ")
         start = max(0, self.span.column - 1 - _LONGEST_QUOTED_LINE // 2) if len(line) > _LONGEST_QUOTED_LINE else 0
         line = line[start : start + _LONGEST_QUOTED_LINE]
@@ -60,17 +62,19 @@ class TooLarge(StudyError):
 
 def gather(attempts: Iterable[Callable[[], T]], errors: Iterable[Diagnostic] = ()) -> list[T]:
     """Make every attempt, and report all the mistakes together."""
-    found, results, failed = list(errors), [], False
+    found, results, failed = dict.fromkeys(errors), [], False
     for attempt in attempts:
+        if len(found) >= limits.MISTAKES:
+            break
         try:
             results.append(attempt())
         except TooLarge:
             raise
         except StudyError as error:
-            found.extend(error.diagnostics)
+            found |= dict.fromkeys(error.diagnostics)
             failed = True
     if failed or found:
-        raise StudyError(*dict.fromkeys(found))
+        raise StudyError(*found)
     return results
 
 

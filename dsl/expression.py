@@ -72,10 +72,14 @@ class Column(Expr):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Literal(Expr):
-    """A constant vector. `steps` are the names that were read as steps to make it: no column may have one of them."""
+    """A constant vector. No column may have the name of one of its `steps` or of its `quoted`.
+
+    `steps` are the names that were read as steps to make it. `quoted` are strings that stood where a column would.
+    """
 
     vector: Vector
     steps: tuple[Column, ...] = ()
+    quoted: tuple[Column, ...] = ()
 
     @cached_property
     def text(self) -> str:

@@ -195,7 +195,8 @@ _DATES = (
     Function(
         "as.Date(x, order = NULL, format = NULL, origin = NULL)",
         'Reads ISO, `19960130`, "December 19, 1996" and other spellings. Where a value reads both ways it needs '
-        '`order`: "mdy", "dmy" or "ymd". `format` gives the exact spelling instead, such as "%Y-%m". With '
+        '`order`: "mdy", "dmy" or "ymd". `format`, which may stand second as in R, gives the exact spelling '
+        'instead, such as "%Y-%m". With '
         '`origin`, `x` counts days from that date, which is "1899-12-30" for Excel.',
         settings={"order": _DateOrder("mdy", "dmy", "ymd"), "format": Text(), "origin": Text()},
     ),

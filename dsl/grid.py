@@ -58,7 +58,7 @@ class Grid:
 def span_grid(axes: list[Axis], full: bool, is_excluded: Callable[[dict[str, str]], bool], span: Span) -> Grid:
     departures = [[(axis.name, label) for label in list(axis.options)[1:]] for axis in axes]
     sizes = [len(axis.options) for axis in axes]
-    if (math.prod(sizes) if full else sum(sizes)) > limits.GRID_CELLS:
+    if (math.prod(sizes) if full else 1 + sum(map(len, departures))) > limits.GRID_CELLS:
         hint = 'drop options, or write `design = "one_at_a_time"`'
         raise mistake(span, f"this grid has over {limits.GRID_CELLS:,} cells", hint)
     cells: Iterable[Cell]

@@ -177,10 +177,13 @@ class Paths(ValueKind[tuple[Named[DataPath], ...]]):
     expects = "a path, a glob or a vector of them"
 
     def convert(self, value: Value) -> tuple[Named[DataPath], ...]:
-        return tuple(
-            Named(item.name, item.value if isinstance(item.value, DataPath) else DataPath(Text().convert(item.value)))
-            for item in _items(value)
-        )
+        return tuple(Named(item.name, self._path(item.value)) for item in _items(value))
+
+    def _path(self, value: Value) -> DataPath:
+        path = value if isinstance(value, DataPath) else DataPath(Text().convert(value))
+        if set(path.path) & set("\n\t\r\f\v"):
+            raise Mismatch(r"write `/` between folders: in a string, `\n` is a line end and `\t` a tab")
+        return path
 
 
 class Instance(ValueKind[S]):

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from . import limits
 from .kinds import Mismatch, Text
 from .values import Value
 
 if TYPE_CHECKING:
     import regex
-
-# The backtracking engine writes a counted repetition out in full.
-MOST_REPEATS = 100_000
 
 # ICU's meanings, which are stringr's: they cover every script, and `$` and `+` are not punctuation.
 _POSIX = {
@@ -42,6 +40,7 @@ _TOKEN = re.compile(
 _SET_TOKEN = re.compile(_SHARED + r"|(?:&&|--)(?=\[|\\[pP])|\\?.", re.S)
 _ONE_CHARACTER = re.compile(r"\[.+\]|\\[wWdDsSnrt]|\\[pP]\{.*\}|\\U\w{8}", re.S)
 _BLIND_TO_SPACE = re.compile(r"[^^$.\\\[]|\\[bB]|\{[\d,]+\}|\(\?[iu-]+[:)]")
+_RECURSION = re.compile(r"\(\?(?:R|[+-]?\d|&|P[>&])")
 _ANCHORS = frozenset({"^", "$", r"\b", r"\B", r"\A", r"\z"})
 
 
@@ -87,8 +86,12 @@ def read_pattern(written: str) -> Pattern:
 
     if not written:
         raise BadPattern("a pattern cannot be empty")
+    if len(written) > limits.PATTERN_CHARACTERS:
+        raise BadPattern(f"it has over {limits.PATTERN_CHARACTERS:,} characters; put words in a `dictionary()`")
     try:
         tokens, needs_backtracking = _rewrite(written)
+        if _RECURSION.search("".join("." if token.startswith("[") else token for token in tokens)):
+            raise BadPattern("as in stringr and Python, a pattern cannot call itself or a group: write the group again")
         # Version 1 has ICU's nested sets. Its full case folding is off, as the other engine has none.
         compiled = regex.compile("(?V1-f)" + "".join(tokens))
         unanchored = regex.compile("(?V1)" + "".join("(?:)" if token in _ANCHORS else token for token in tokens))
@@ -98,7 +101,10 @@ def read_pattern(written: str) -> Pattern:
         cause = getattr(error, "msg", "it cannot be read")
         raise BadPattern(f"{cause}; put `\\` before any of `( ) [ ] . * + ? $ ^ |` that stands for itself") from None
     source = f"(?:{''.join(tokens)})"
-    may_match_nothing = unanchored.match("") is not None
+    try:
+        may_match_nothing = unanchored.match("", timeout=1) is not None
+    except TimeoutError:
+        may_match_nothing = True
     walls = "".join(space for space in " \n\t" if all(_ignores(token, space) for token in set(tokens)))
     return Pattern(written, source, compiled, needs_backtracking, "$" in tokens, may_match_nothing, walls)
 
@@ -134,8 +140,8 @@ def _ignores(token: str, space: str) -> bool:
 def _rewrite(written: str) -> tuple[list[str], bool]:
     tokens: list[str] = []
     needs_backtracking = verbose = after_repeat = False
-    # For each open group, the most times that anything in it is repeated; and the same for the last item.
-    repeats, last = [1], 1
+    # With counted repetitions written out: the items in each open group, those in the last item, and those added.
+    sizes, last, added = [0], 1, 0
     position = 0
     while match := _TOKEN.match(written, position):
         token, position = match[0], match.end()
@@ -148,12 +154,15 @@ def _rewrite(written: str) -> tuple[list[str], bool]:
         needs_backtracking |= (after_repeat and token == "+") or bool(set(match["flags"] or "") - set("imsx-"))
         verbose |= "x" in (match["flags"] or "").partition("-")[0]
         if token[0] == "(" and token[-1] != ")":
-            repeats.append(1)
-        last = last * max(1, int(match["least"] or 1)) if is_repeat else 1
-        last = repeats.pop() if token == ")" and len(repeats) > 1 else last
-        repeats[-1] = max(repeats[-1], last)
-        if last > MOST_REPEATS:
-            raise BadPattern(f"it repeats something over {MOST_REPEATS:,} times")
+            sizes.append(0)
+        elif is_repeat:
+            copies = last * (max(1, int(match["least"] or 1)) - 1)
+            sizes[-1], last, added = sizes[-1] + copies, last + copies, added + copies
+        else:
+            last = max(1, sizes.pop()) if token == ")" and len(sizes) > 1 else 1
+            sizes[-1] += last
+        if added >= limits.PATTERN_REPEATS:
+            raise BadPattern(f"it has over {limits.PATTERN_REPEATS:,} repeats")
         if token == "[":
             token, position = _set(written, position, True) or _set(written, position, False) or ("[", len(written))
         else:

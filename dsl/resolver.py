@@ -13,15 +13,16 @@ from .diagnostics import Diagnostic, Span, StudyError, TooLarge, did_you_mean, g
 from .grid import PRIMARY, Axis, Cell, Grid, span_grid
 from .parser import parse
 from .plan import Plan, Step
-from .scope import Defaults, Memory, Program, Scope
+from .program import Defaults, Memory, Program
+from .scope import Scope
 from .seal import seal_errors
 from .spec import Node, Output, Spec
 from .syntax import Call, Dollar, Name, Operation, Scalar, Statement, Syntax, is_operation, text_of, walk
 from .values import Value, Vector
 from .verbs.study import Robustness, Study, Vary
 
-# Each level of nesting takes about a dozen frames to resolve.
-_FRAMES = 25 * limits.NESTING
+# A level of nesting takes up to twenty frames to resolve, and an option of the grid may nest as deep again.
+_FRAMES = 45 * limits.NESTING
 
 
 def compile_study(source: str, defaults: Defaults | None = None) -> Plan:
@@ -33,7 +34,7 @@ def compile_study(source: str, defaults: Defaults | None = None) -> Plan:
     resolver = _Resolver(statements, defaults or {})
     plan = resolver.plan()
     if errors := resolver.errors or seal_errors(plan):
-        raise StudyError(*sorted(set(errors), key=lambda error: (error.span, error.cause)))
+        raise StudyError(*sorted(set(errors), key=lambda error: (error.span, error.cause))[: limits.MISTAKES])
     return plan
 
 
@@ -62,7 +63,7 @@ class _Resolver:
 
     def _bind(self, statement: Statement) -> None:
         program = self.program
-        found = [slip for node in walk(statement.value) for slip in slips.operator_slips(node)]
+        found = [slip for node in walk(statement.value) for slip in slips.slips_at(node)]
         if found:
             program.memory[statement] = Memory(values={PRIMARY: StudyError(*found)})
         for node in walk(statement.value):
@@ -75,6 +76,8 @@ class _Resolver:
             program.statements[statement.name] = statement
 
     def _resolve(self, statement: Statement) -> Step | None:
+        if len(self.errors) >= limits.MISTAKES:
+            return None
         verb = statement.value.function if isinstance(statement.value, Call) else ""
         try:
             if verb == Study.verb:
@@ -95,6 +98,8 @@ class _Resolver:
         reported = {(error.span, error.cause.partition(" (in the cell")[0]) for error in self.errors}
 
         def variant(cell: Cell) -> Value:
+            if len(self.errors) >= limits.MISTAKES:
+                raise StudyError()
             try:
                 value = Scope(self.program, cell).statement(statement)
             except TooLarge:
@@ -164,6 +169,8 @@ class _Resolver:
         self.program.grid_statement = statement
         declared = Scope(self.program, PRIMARY).statement(statement)
         assert isinstance(declared, Robustness)
+        if len(declared.axes) > limits.GRID_AXES:
+            declared.fail(f"the grid has over {limits.GRID_AXES} axes", "make them the options of one axis")
         axes = gather(partial(self._axis, axis.name, axis.value) for axis in declared.axes)
         if not axes or len({axis.name for axis in axes}) < len(axes):
             declared.fail("the grid needs one or more axes, each with a name of its own", "write `stem = vary(...)`")

@@ -4,60 +4,26 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, cast
 
-from . import columns, limits, slips
-from .arguments import DOTS, match_arguments, moved_to, parse_declared, unknown_argument
+from . import columns, slips
+from .arguments import DOTS, match_arguments, unknown_argument
 from .constants import operate
-from .diagnostics import Diagnostic, StudyError, TooLarge, did_you_mean, gather, listing, mistake
+from .diagnostics import Diagnostic, StudyError, did_you_mean, gather, listing, mistake
 from .expression import Expr, Formula
 from .functions import FUNCTIONS
-from .grid import Cell, Grid
+from .grid import Cell
 from .kinds import describe
+from .program import Defaults as Defaults
+from .program import Dependence, Memory, Program, Remembered, size_of
 from .spec import Constant, Node, Parameter, Spec, digest_of, parameters
 from .syntax import Argument, Call, Dollar, Name, Null, Operation, Scalar, Statement, Syntax, is_operation
 from .values import Items, Member, Named, UnreadFormula, Value, Vector
 from .verbs import all_verbs
 
-Defaults = Mapping[str, Mapping[str, str]]
-
-
-@dataclass
-class Dependence:
-    """The axes that a value depends on; `own` leaves out those that reach it only through a named step."""
-
-    axes: set[str] = field(default_factory=set)
-    own: set[str] = field(default_factory=set)
-
-
-@dataclass
-class Memory:
-    dependence: Dependence = field(default_factory=Dependence)
-    values: dict[Cell, Value | StudyError] = field(default_factory=dict)
-
-
-@dataclass
-class Program:
-    """What the scopes of all the cells share. `defaults` replaces declared ones, by verb and argument."""
-
-    statements: dict[str, Statement]
-    # The earlier statement that each name refers to, if there is one.
-    bindings: dict[Name, Statement]
-    defaults: Defaults
-    grid: Grid = field(default_factory=Grid)
-    grid_statement: Statement | None = None
-    memory: dict[Syntax | Statement, Memory] = field(default_factory=dict)
-    calls: int = 0
-    constant_values: int = 0
-    _placed_defaults: dict[tuple[Call, str], Syntax] = field(default_factory=dict)
-
-    def default(self, call: Call, parameter: Parameter) -> Syntax:
-        if (call, parameter.name) not in self._placed_defaults:
-            text = self.defaults.get(call.function, {}).get(parameter.name, parameter.default)
-            self._placed_defaults[call, parameter.name] = moved_to(parse_declared(str(text)), call.span)
-        return self._placed_defaults[call, parameter.name]
+T = TypeVar("T", bound="Value | Expr")
 
 
 class Scope:
@@ -70,7 +36,23 @@ class Scope:
         self.dependence = Dependence()
 
     def value(self, node: Syntax) -> Value:
-        node = self.substitute(node)
+        return self._used(node, self._evaluated(self.substitute(node)))
+
+    def expression(self, node: Syntax) -> Expr:
+        return self._used(node, self._remembered((node,), lambda: columns.expression(node, self)))
+
+    def _used(self, node: Syntax, value: T) -> T:
+        self.program.budget.spend(node.span, used=size_of(value))
+        return value
+
+    def counted(self, node: Syntax, compute: Callable[[], T]) -> T:
+        """What a call or an operator makes, at its cost to the budget."""
+        self.program.budget.spend(node.span, calls=1)
+        made = compute()
+        self.program.budget.spend(node.span, built=size_of(made))
+        return made
+
+    def _evaluated(self, node: Syntax) -> Value:
         match node:
             case Scalar():
                 return Vector((node.value,))
@@ -80,12 +62,11 @@ class Scope:
                 return self._member(node)
             case Operation() if node.operator == "~":
                 return UnreadFormula(node)
-            case Operation() | Call():
-                return self._remembered(node, lambda: self._computed(node))
+            case Operation():
+                return self._remembered(node, lambda: self.counted(node, partial(self._operated, node)))
+            case Call():
+                return self._remembered(node, lambda: self.counted(node, partial(self._called, node)))
         return None
-
-    def expression(self, node: Syntax) -> Expr:
-        return columns.expression(node, self)
 
     def formula(self, node: Syntax, embeds: type[Spec] | None) -> Formula:
         return columns.formula(node, self, embeds)
@@ -119,7 +100,9 @@ class Scope:
 
     def is_null(self, node: Syntax) -> bool:
         node = self.substitute(node)
-        return isinstance(node, Null) or (isinstance(node, Name) and self.is_vector(node) and self.value(node) is None)
+        return isinstance(node, Null) or (
+            isinstance(node, Name) and self.peek(node) is None and self.value(node) is None
+        )
 
     def is_constant(self, function: str) -> bool:
         return issubclass(all_verbs().get(function, Spec), Constant)
@@ -135,14 +118,14 @@ class Scope:
         grid = self.program.grid_statement
         return isinstance(node, Name) and grid is not None and self.program.bindings.get(node) is grid
 
-    def _remembered(self, key: Syntax | Statement, compute: Callable[[], Value]) -> Value:
-        if self.labels is not None and isinstance(key, Syntax):
+    def _remembered(self, key: Remembered, compute: Callable[[], T]) -> T:
+        if self.labels is not None and not isinstance(key, Statement):
             return compute()
         memory = self.program.memory.setdefault(key, Memory())
         known = memory.dependence
         if self.cell.on(known.axes) not in memory.values:
             outer, self.dependence = self.dependence, Dependence()
-            result: Value | StudyError
+            result: Value | Expr | StudyError
             try:
                 result = compute()
             except StudyError as error:
@@ -158,10 +141,12 @@ class Scope:
         result = memory.values[self.cell.on(known.axes)]
         if isinstance(result, StudyError):
             raise result.with_traceback(None)
-        return result
+        return cast(T, result)
 
     def _assigned(self, statement: Statement) -> Value:
-        value = self.value(statement.value)
+        if not isinstance(statement.value, Call | Operation):
+            self.program.budget.spend(statement.span, calls=1)
+        value = self._evaluated(self.substitute(statement.value))
         if not isinstance(value, Spec) or value.origin.step:
             return value
         named = copy.copy(value)
@@ -202,17 +187,6 @@ class Scope:
         hint = did_you_mean(node.name, [item.name for item in owner.items])
         raise mistake(node.span, f"the list has no element `{node.name}`", hint)
 
-    def _computed(self, node: Operation | Call) -> Value:
-        value = self._operated(node) if isinstance(node, Operation) else self._called(node)
-        self.program.calls += 1
-        if isinstance(value, Vector):
-            characters = sum(len(text) for text in value.values if isinstance(text, str))
-            self.program.constant_values += len(value.values) + characters // 100
-        if self.program.calls > limits.CALLS or self.program.constant_values > limits.CONSTANT_VALUES:
-            hint = "use a smaller grid, and put long data in a file"
-            raise TooLarge(Diagnostic(node.span, "the study builds too many values over its cells", hint))
-        return value
-
     def _operated(self, node: Operation) -> Value:
         vectors = []
         for operand in gather(partial(self.value, operand) for operand in node.operands):
@@ -228,6 +202,7 @@ class Scope:
             piped = [given.value for given in call.arguments[:1] if given.span < call.span]
             gather([partial(self.value, table) for table in piped], [_no_verb(call)])
         assert cls is not None
+        self.program.budget.spend(call.span, built=len(call.arguments))
         declared = parameters(cls)
         required = [p.name for p in declared if p.default is None and p.name != DOTS]
         matched = match_arguments(call, [p.name for p in declared], required)

@@ -35,6 +35,10 @@ class Shape:
             for step in part.steps if isinstance(part, Literal | Column) else ():
                 if step.name in self.columns:
                     raise ColumnError(f"`{step.name}` is both a column and a step", "rename the step", step.span)
+            for text in part.quoted if isinstance(part, Literal) else ():
+                if text.name in self.columns:
+                    hint = f"write it without quotes: {text.text}"
+                    raise ColumnError(f'"{text.name}" in quotes is a text, and not the column', hint, text.span)
             if isinstance(part, Column) and part.name not in self.columns and not self.open:
                 raise ColumnError(f"there is no column `{part.name}`", self._hint_for(part.name), part.span)
 

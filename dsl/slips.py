@@ -1,8 +1,9 @@
 """What people type out of habit from R or Python, and what to write instead."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from .constants import OPERATORS
+from .constants import COMPARISONS, OPERATORS
 from .diagnostics import Diagnostic, did_you_mean
 from .syntax import Name, Operation, Scalar, Syntax, is_operation, text_of
 
@@ -57,6 +58,7 @@ _ARGUMENTS = {
     **{(verb, "max_df"): "write `max_share`, a share of the documents" for verb in ("counts", "tfidf")},
 }
 _OPERATORS = {"%>%": "write `|>`", "&&": "write `&`", "||": "write `|`"}
+_RUNS_INTO_THE_NEXT = re.compile(r"[^“„]*[\w*]”\s*,\s*“[\w*]")
 
 
 def unknown_function(name: str, known: Iterable[str]) -> str:
@@ -78,9 +80,19 @@ def name_slip(node: Name) -> Diagnostic | None:
     )
 
 
-def operator_slips(node: Syntax) -> Iterator[Diagnostic]:
-    if not isinstance(node, Operation):
-        return
+def slips_at(node: Syntax) -> Iterator[Diagnostic]:
+    """What R's parser takes, though nobody means it."""
+    if isinstance(node, Operation):
+        yield from _operator_slips(node)
+    elif isinstance(node, Scalar) and node.spelling == "000":
+        hint = "write thousands without a comma, as `10000`, and zero as `0`"
+        yield Diagnostic(node.span, "a comma ends a number, so `000` would be a value of its own", hint)
+    elif isinstance(node, Scalar) and isinstance(node.value, str) and _RUNS_INTO_THE_NEXT.match(node.value):
+        hint = 'a word processor made the quotes between them curly: type straight ones, `"`'
+        yield Diagnostic(node.span, "several strings have run into one", hint)
+
+
+def _operator_slips(node: Operation) -> Iterator[Diagnostic]:
     left, right = node.operands[0], node.operands[-1]
     if node.operator not in OPERATORS and node.operator not in ("(", "~"):
         hint = _OPERATORS.get(node.operator, "the operators in `%` are `%in%`, `%%` and `%/%`")
@@ -90,6 +102,10 @@ def operator_slips(node: Syntax) -> Iterator[Diagnostic]:
             if isinstance(side, Scalar) and side.value is None:
                 hint = f"write `{'!' * (node.operator == '!=')}is.na({text_of(other)})`"
                 yield Diagnostic(node.span, "a comparison with NA is always NA", hint)
+    follows_comparison = node.operator in ("&", "|") and is_operation(left, *COMPARISONS)
+    if follows_comparison and isinstance(right, Scalar) and right.spelling:
+        hint = f"repeat the comparison, or write `{text_of(left.children[0])} %in% c(...)`"
+        yield Diagnostic(right.span, f"`{right.spelling}` is compared with nothing", hint)
     if node.operator == ":" and is_operation(left, "^"):
         base, exponent = map(text_of, left.children)
         hint = f"write `{base}^({exponent}:{text_of(right)})`, or else put brackets round the power"

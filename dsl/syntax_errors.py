@@ -43,6 +43,8 @@ def _foreign_character(character: str, span: Span) -> StudyError:
     name = unicodedata.name(character, f"U+{ord(character):04X}").lower()
     if character.isspace() or not character.isprintable():
         return mistake(span, f"there is an invisible character here ({name})", "delete it, and type a plain space")
+    if unicodedata.category(character).startswith("M"):
+        return mistake(span, f"a plain name cannot hold this mark ({name})", "put the name in backticks")
     hint = next((hint for characters, hint in _CHARACTER_HINTS.items() if character in characters), "remove it")
     return mistake(span, f"`{character}` ({name}) is not part of the language", hint)
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import product
 
+from . import limits
 from .diagnostics import mistake
 from .expression import Apply, Expr, Literal
 from .values import Named
 
-MOST_TERMS = 2_000
 FORMULA_OPERATORS = ("+", "-", "*", ":", "^")
 
 Product = frozenset[Expr]
@@ -30,7 +30,10 @@ class Terms:
 
 def expand(summands: Iterable[Expr]) -> Terms:
     expansion = _Expansion()
-    products = _distinct(term for summand in summands for term in expansion.of(summand))
+    products: dict[Product, None] = {}
+    for summand in summands:
+        products |= dict.fromkeys(expansion.of(summand))
+        _check_count(len(products), summand)
     terms = (tuple(variable for variable in expansion.seen if variable in term) for term in sorted(products, key=len))
     return Terms(tuple(terms), expansion.intercept)
 
@@ -97,9 +100,13 @@ class _Expansion:
 
 
 def _pairs(left: list[Product], right: list[Product], expr: Expr) -> list[Product]:
-    if len(left) * len(right) > MOST_TERMS:
-        raise mistake(expr.span, f"this multiplies out to over {MOST_TERMS:,} terms", "cross fewer terms")
+    _check_count(len(left) * len(right), expr)
     return [first | second for first, second in product(left, right)]
+
+
+def _check_count(terms: int, expr: Expr) -> None:
+    if terms > limits.FORMULA_TERMS:
+        raise mistake(expr.span, f"this multiplies out to over {limits.FORMULA_TERMS:,} terms", "cross fewer terms")
 
 
 def _distinct(terms: Iterable[Product]) -> list[Product]:

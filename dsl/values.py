@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
 from .syntax import Syntax, call_text, scalar_text
@@ -39,7 +40,11 @@ class Vector:
         """Whether every value is of this type, and none is NA."""
         return all(type(value) is kind for value in self.values)
 
-    @property
+    @cached_property
+    def characters(self) -> int:
+        return sum(len(text) for text in (*self.values, *self.names) if isinstance(text, str))
+
+    @cached_property
     def text(self) -> str:
         if len(self.values) == 1 and not self.names:
             return scalar_text(self.values[0])
@@ -85,9 +90,11 @@ Value: TypeAlias = "Vector | Items | DataPath | Member | UnreadFormula | Spec | 
 
 
 def as_character(value: Scalar) -> str:
-    """R's `as.character()`: a number gets 15 digits, in fixed notation unless that is the wider."""
+    """R's `as.character()`: 15 digits, in fixed notation unless that is the wider. But a whole number is in full."""
     if not isinstance(value, float) or abs(value) == float("inf"):
         return value if isinstance(value, str) else scalar_text(value)
+    if value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
     mantissa, exponent = f"{value + 0.0:.14e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".")
     decimals = max(0, len(mantissa.partition(".")[2]) - int(exponent))

@@ -15,7 +15,8 @@ from .expression import Expr
 from .grid import PRIMARY, Axis, Cell, Grid, span_grid
 from .parser import parse
 from .plan import Plan, Step
-from .scope import Program, Scope
+from .program import Program
+from .scope import Scope
 from .spec import Constant, Node, Parameter, Spec, parameters, plain
 from .syntax import Call, Null, Syntax, quote_name, walk
 from .values import DataPath, Named, UnreadFormula, Vector

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..dsl.diagnostics import Diagnostic, StudyError
+from ..dsl.program import Defaults
 from ..dsl.resolver import compile_study
-from ..dsl.scope import Defaults
 from ..dsl.source import Source
 from .errors import RunError
 

@@ -7,7 +7,7 @@ from ..kinds import Choice, Number
 from ..selection import HOLDOUT
 from ..shape import ColumnError, Shape, Shapes
 from ..spec import arg, optional, verb
-from .tables import OfOneTable, first_pooling
+from .tables import OfOneTable, first_pooling, refuse_constant
 
 
 @verb("holdout")
@@ -41,6 +41,7 @@ class Holdout(OfOneTable):
             vars(self).update(condition=None, share=values[0])
 
     def check(self) -> None:
+        refuse_constant(self.group)
         if (self.condition is None) == (self.share is None):
             hint = "write `holdout(year > 2015)`, or `holdout(share = 0.25, group = firm)`"
             self.fail("`holdout()` takes either a condition or a `share`", hint)

@@ -4,7 +4,7 @@ from ..column_kinds import Columns, Expression
 from ..expression import Column, Expr
 from ..kinds import Flag, Number, Whole
 from ..spec import arg, optional, verb
-from .tables import OfOneTable
+from .tables import OfOneTable, refuse_constant
 
 _COUNT = Whole(least=0, hint="for a share of the rows, write `prop = 0.1`")
 
@@ -36,6 +36,10 @@ class _Ordered(OfOneTable):
 class RankedSlice(Slice, _Ordered):
     with_ties: bool = arg(Flag(), "Also keeps the rows that tie with the last.", "TRUE")
     na_rm: bool = arg(Flag(), "Never keeps a row whose value is NA.", "FALSE")
+
+    def check(self) -> None:
+        super().check()
+        refuse_constant(self.order_by)
 
 
 @verb("slice_max")

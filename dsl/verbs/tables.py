@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..column_kinds import Columns, Expression, ExpressionOrNull, OneColumn
 from ..diagnostics import Span, mistake
-from ..expression import Apply, Column, Expr
+from ..expression import Apply, Column, Expr, Literal
 from ..functions import FUNCTIONS
 from ..kinds import Flag, Instance, Text
 from ..selection import HOLDOUT, Selector, Selectors, distinct_names, marks, protect, renamed
@@ -34,6 +34,19 @@ def first_pooling(expressions: Iterable[Expr | None]) -> Span | None:
     calls = (part for expr in expressions if expr for part in expr.walk() if isinstance(part, Apply))
     # `desc()` of text is a rank among all the rows.
     return next((call.span for call in calls if call.pools or call.function == "desc"), None)
+
+
+def refuse_constant(expr: Expr | None) -> None:
+    """Where a column belongs, R takes `"year"`, or the `5` of `x * 0,5`, and does nothing with it."""
+    if isinstance(expr, Literal):
+        hint = "write a column's name without quotes, a number without a comma, and a new column as `name = value`"
+        raise mistake(expr.span, f"`{expr.text[:40]}` is a constant, where a column belongs", hint)
+
+
+def _refuse_unnamed_constants(arguments: Iterable[Named[Expr | None]]) -> None:
+    for given in arguments:
+        if not given.name:
+            refuse_constant(given.value)
 
 
 def unaggregated(expr: Expr) -> Iterator[Column]:
@@ -111,6 +124,7 @@ class Mutate(_ChecksInShape):
 
     def check(self) -> None:
         _refuse_dplyr_options(self.assignments)
+        _refuse_unnamed_constants(self.assignments)
         made = [given for given in self.assignments if given.value]
         protect(self.data, self.span_of(), _new_names(made), _new_names(self.assignments))
         for name in set(_new_names(self.assignments)) & set(names_of(self.by)):
@@ -144,6 +158,7 @@ class Summarise(_ChecksInShape):
 
     def check(self) -> None:
         _refuse_dplyr_options(self.summaries)
+        _refuse_unnamed_constants(self.summaries)
         protect(self.data, self.span_of(), _new_names(self.summaries))
         known = set(names_of(self.by))
         for given in self.summaries:
@@ -186,6 +201,7 @@ class Count(_ChecksInShape):
 
     def check(self) -> None:
         _refuse_dplyr_options(self.groups)
+        _refuse_unnamed_constants(self.groups)
         protect(self.data, self.span_of(), [self.name, *_new_names(self.groups)])
         if ".by" in _new_names(self.groups):
             self.fail("`count()` takes its groups without `.by`", "write `count(year)`")
@@ -271,6 +287,9 @@ class Arrange(OfOneTable):
 
     keys: tuple[Named[Expr], ...] = dots(Expression(), "What to sort by; `desc(x)` sorts down.", names="never")
 
+    def check(self) -> None:
+        _refuse_unnamed_constants(self.keys)
+
 
 @verb("distinct")
 class Distinct(_ChecksInShape):
@@ -282,6 +301,7 @@ class Distinct(_ChecksInShape):
     keep_all: bool = arg(Flag(), "Keeps the other columns too.", "FALSE", name=".keep_all")
 
     def check(self) -> None:
+        _refuse_unnamed_constants(self.keys)
         protect(self.data, self.span_of(), _new_names(self.keys))
         if {".by", "keep_all"} & set(_new_names(self.keys)):
             self.fail("`distinct()` takes columns and `.keep_all`", "write `distinct(year, text, .keep_all = TRUE)`")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from .. import limits
-from ..constants import calculate, check_length, combine, recycle, same_type, steps_between
+from ..constants import calculate, check_characters, check_length, combine, recycle, same_type, steps_between
 from ..kinds import Anything, AnyVector, Number, Text, Whole
 from ..spec import Constant, arg, dots, optional, verb
 from ..values import Items, Named, Value, Vector, as_character
@@ -66,7 +66,9 @@ class Repeat(Constant):
 
     def value(self) -> Value:
         check_length(max(1, len(self.x.values)) * self.each * max(1, self.times), self.span_of())
-        return Vector(tuple(value for value in self.x.values for _ in range(self.each)) * self.times)
+        places = [place for place in range(len(self.x.values)) for _ in range(self.each)] * self.times
+        names = tuple(self.x.names[place] for place in places) if self.x.names else ()
+        return Vector(tuple(self.x.values[place] for place in places), names)
 
 
 @verb("paste0")
@@ -83,11 +85,8 @@ class Paste(Constant):
         texts = [Vector(tuple(map(as_character, part.value.values))) for part in self.parts if part.value.values]
         rows = max((len(vector.values) for vector in texts), default=0)
         mean_lengths = (sum(len(str(text)) for text in vector.values) / len(vector.values) for vector in texts)
-        if (
-            rows * (sum(mean_lengths) + len(texts) * (1 + len(separator)) + len(self.collapse or ""))
-            > limits.VECTOR_CHARACTERS
-        ):
-            self.fail(f"this would have over {limits.VECTOR_CHARACTERS:,} characters", "put long data in a file")
+        between = len(texts) * (1 + len(separator)) + len(self.collapse or "")
+        check_characters(rows * (sum(mean_lengths) + between), self.span_of())
         joined = tuple(separator.join(map(str, row)) for row in recycle(texts, self.span_of()))
         return Vector(joined if self.collapse is None else (self.collapse.join(joined),))
 
@@ -152,4 +151,6 @@ class Logarithm(_Elementwise):
     base: float | None = optional(Number(above=0), "The base, by default e.")
 
     def value(self) -> Value:
-        return self.apply(lambda x: (math.log(x) if x else -math.inf) / math.log(self.base or math.e))
+        # As in R, so that log(1000, 10) is 3.
+        log = math.log10 if self.base == 10 else math.log2 if self.base == 2 else math.log
+        return self.apply(lambda x: (log(x) if x else -math.inf) / log(self.base or math.e))

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -46,6 +46,11 @@ def _options(
     pass
 
 
+def fail(message: object, status: int) -> NoReturn:
+    print(printable(f"error: {message}"), file=sys.stderr)
+    raise typer.Exit(status) from None
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[Source]:
     """A study's source. What goes wrong while it is in use is printed with its place, and sets the exit status."""
@@ -62,5 +67,7 @@ def reading(path: Path) -> Iterator[Source]:
         print(source.render(error.diagnostics), file=sys.stderr)
         raise typer.Exit(STUDY_IS_WRONG) from None
     except DataError as error:
-        print(source.render([error.diagnostic]) if error.span else printable(f"error: {error}"), file=sys.stderr)
+        if not error.span:
+            fail(error, RUN_FAILED)
+        print(source.render([error.diagnostic]), file=sys.stderr)
         raise typer.Exit(RUN_FAILED) from None

@@ -1,12 +1,11 @@
 """`textspec cache`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from ..errors import RunError
-from .app import RUN_FAILED, app
+from .app import RUN_FAILED, app, fail
 
 
 @app.command("cache")
@@ -19,6 +18,7 @@ def show_cache(clear: Annotated[bool, typer.Option("--clear", help="Delete all o
         if clear:
             cache.clear(cache_folder())
         print(f"{cache_folder()}: {cache.size_of(cache_folder()) / 1e9:.2f} GB of {cache.size_limit() / 1e9:g} GB")
-    except (OSError, RunError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        raise typer.Exit(RUN_FAILED) from None
+    except OSError as error:
+        fail(RunError.from_system(error), RUN_FAILED)
+    except RunError as error:
+        fail(error, RUN_FAILED)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ...dsl.diagnostics import Diagnostic
+from ...dsl.diagnostics import Diagnostic, printable
 from ..checking import mistakes_in
 from .app import STUDY_IS_WRONG, StudyPaths, app
 
@@ -49,5 +49,5 @@ def _annotation(path: Path, error: Diagnostic) -> str:
     """A workflow command, escaped so that a study's text cannot start another."""
     in_message = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
     file = path.as_posix().translate(in_message | {ord(":"): "%3A", ord(","): "%2C"})
-    message = "\n".join(filter(None, (error.cause, error.hint))).translate(in_message)
+    message = printable("\n".join(filter(None, (error.cause, error.hint)))).translate(in_message)
     return f"::error file={file},line={error.span.line},col={error.span.column}::{message}"

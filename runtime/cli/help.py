@@ -1,13 +1,11 @@
 """`textspec help`."""
 
-import sys
 import textwrap
 from typing import Annotated
 
 import typer
 
-from ...dsl.diagnostics import printable
-from .app import STUDY_IS_WRONG, app
+from .app import STUDY_IS_WRONG, app, fail
 
 
 @app.command("help")
@@ -29,8 +27,7 @@ def show_help(
         if name in commands:
             commands[name].main(["--help"], f"textspec {name}")
         hint = slips.unknown_function(name, [*all_verbs(), *FUNCTIONS])
-        print(printable(f"error: there is no verb `{name}`\n  hint: {hint}"), file=sys.stderr)
-        raise typer.Exit(STUDY_IS_WRONG)
+        fail(f"there is no verb `{name}`\n  hint: {hint}", STUDY_IS_WRONG)
     if cls := all_verbs().get(name):
         # An argument stays on one line with its default.
         _say(signature(cls).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"))

@@ -1,15 +1,14 @@
 """`textspec init`."""
 
+import os
 import shlex
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from ...dsl.diagnostics import printable
 from ..errors import RunError
-from .app import RUN_FAILED, app
+from .app import RUN_FAILED, app, fail
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _CORPUS = "news.csv"
@@ -23,23 +22,21 @@ def init(
     template: Annotated[Template, typer.Option(help="The kind of measure.")] = "dictionary",
 ) -> None:
     """Write a starter study with a small corpus, which runs as it is."""
+    import subprocess
+
+    from ..atomic import replacing
+
     study = folder / f"{template}.study"
-    try:
-        _copy([study.name, _CORPUS], folder)
-    except RunError as error:
-        print(printable(f"error: {error}"), file=sys.stderr)
-        raise typer.Exit(RUN_FAILED) from None
-    print(f"Wrote {study} and {folder / _CORPUS}. Run it with:\n\n  textspec run {shlex.quote(study.as_posix())}")
-
-
-def _copy(names: list[str], folder: Path) -> None:
-    contents = {folder / name: (_TEMPLATES / name).read_bytes() for name in names}
+    contents = {path: (_TEMPLATES / path.name).read_bytes() for path in (study, folder / _CORPUS)}
     try:
         for path, content in contents.items():
             if path.exists() and path.read_bytes() != content:
-                raise RunError(f"`{path}` exists, and would be overwritten", "choose another folder")
+                fail(f"`{path}` exists, and would be overwritten\nchoose another folder", RUN_FAILED)
         folder.mkdir(parents=True, exist_ok=True)
         for path, content in contents.items():
-            path.write_bytes(content)
+            with replacing(path) as file:
+                file.write(content)
     except OSError as error:
-        raise RunError.from_system(error) from error
+        fail(RunError.from_system(error), RUN_FAILED)
+    as_typed = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    print(f"Wrote {study} and {folder / _CORPUS}. Run it with:\n\n  {as_typed(['textspec', 'run', str(study)])}")

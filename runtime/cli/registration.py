@@ -1,6 +1,5 @@
 """`textspec register`, `amend`, `verify`, `log` and `prereg`."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -11,7 +10,7 @@ import typer
 
 from ...dsl.diagnostics import printable
 from ...dsl.source import Source
-from .app import MISMATCH, STUDY_IS_WRONG, DataFolder, StudyPath, StudyPaths, app, reading
+from .app import MISMATCH, STUDY_IS_WRONG, DataFolder, StudyPath, StudyPaths, app, fail, reading
 
 
 class Template(StrEnum):
@@ -28,8 +27,7 @@ def consulting(study: Path) -> Iterator[Source]:
         try:
             yield source
         except Refusal as refusal:
-            print(printable(f"error: {refusal}"), file=sys.stderr)
-            raise typer.Exit(STUDY_IS_WRONG) from None
+            fail(refusal, STUDY_IS_WRONG)
 
 
 def say(lines: Iterable[str], between: str = "\n") -> None:

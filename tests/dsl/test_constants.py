@@ -11,11 +11,12 @@ EXPRESSIONS = [
     "10^seq(-4, 4, length.out = 10)", "exp(seq(log(1e-4), log(1), length.out = 4))", "log(8, 2)",
     'c(1, "a", TRUE)', "c(TRUE, 2, NA)", "c(a = 1, b = c(2, 3), d = c(e = 4))", "c(NULL, 1)",
     'paste0("x", 1:3)', 'paste0(c("a", "b"), collapse = "|")',
-    'paste0(1e5, " ", 123456, " ", 1e-4, " ", 0.1 + 0.2, NA)',
-    'paste0(1 / 3, " ", 1e15, " ", 0.00012, " ", -1234.5)', 'setdiff(c("a", "b", "a", "c"), "b")',
+    'paste0(1e20, " ", 123456, " ", 1e-4, " ", 0.1 + 0.2, NA)',
+    'paste0(1 / 3, " ", 1e16, " ", 0.00012, " ", -1234.5)', 'setdiff(c("a", "b", "a", "c"), "b")',
     'rep(c("a", "b"), 2)', "rep(1:2, each = 2)", 'c(1, 5) %in% c("1", "2")', "!c(TRUE, NA) | FALSE", "NA & FALSE",
     "1:3 >= 2", "-(1:2)", "TRUE + TRUE", 'paste("a", 1:2, collapse = "|")', 'paste("a", "b", sep = "_")',
-    'union(c("b", "a", "b"), c(1, "a"))',
+    'union(c("b", "a", "b"), c(1, "a"))', "rep(c(a = 1, b = 2), 2, each = 2)", "log(c(1000, 1e15), 10) == c(3, 15)",
+    "log(2^29, 2) == 29",
 ]  # fmt: skip
 
 
