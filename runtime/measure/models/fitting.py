@@ -1,6 +1,6 @@
 """Cross-validate a learner, choose its penalty, and fit the model that is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,6 +23,12 @@ from .stages import Staged, finish_all, finished
 # Penalties times classes. It bounds the memory that scoring a fold takes.
 _SCORED_AT_ONCE = 128
 _SQUARED_AT_ONCE = 1 << 17
+# While the metric still improves at its end, the default path goes on by so many penalties, at most so many times.
+_FURTHER_PENALTIES, _MOST_EXTENSIONS = 25, 8
+# The curve is flat if its last steps gain less than this share of the metric with no text.
+_LAST_STEPS, _NEGLIGIBLE_GAIN = 10, 1e-3
+# Above this share of the first penalty, a flat curve may only mean that the rarer terms have yet to enter.
+_DEEP = 2e-4
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,12 @@ class Curve:
     chosen: int
     unconverged: int
 
+    def is_cut_short(self) -> bool:
+        """Whether the weakest penalty is the best, and a weaker one may be clearly better."""
+        is_flat = np.ptp(self.means[-1 - _LAST_STEPS :]) <= _NEGLIGIBLE_GAIN * abs(self.means[0])
+        is_deep = self.penalties[-1] <= _DEEP * self.penalties[0]
+        return self.chosen == len(self.means) - 1 and not (is_flat and is_deep)
+
 
 @dataclass(frozen=True)
 class Training:
@@ -104,21 +116,41 @@ class _Paths:
         return Fitted(self.design, weights, intercepts, self.link, all(path.converged[penalty] for path in self.paths))
 
 
+class _Leg(NamedTuple):
+    """One fold on one stretch of the path: its fits, and its metric at each penalty."""
+
+    fits: _Paths
+    values: Floats
+
+
 def train(task: Task, folds: Sequence[Fold], weigh_folds: bool = True, map_folds: Map = map_in_turn) -> Training:
     """`weigh_folds` averages the metric by the folds' sizes, as glmnet does, and not plainly, as scikit-learn does."""
     _check_folds(task, folds)
     whole: Future[_Whole] = Future()
-    tasks = [_prepare_whole(task, whole), *(_cross_validate(task, whole, fold) for fold in folds)]
-    results = [result for result in finish_all(tasks, map_folds) if result]
-    design, trainer, spreads, penalties = whole.result()
     sizes = np.array([len(fold.predicts) if weigh_folds else 1 for fold in folds])
-    means, standard_errors = _average(np.array([values for _, values in results]), sizes)
+
+    def walk(penalties: Callable[[], Floats], *first: Staged[None]) -> list[_Leg]:
+        tasks: list[Staged[_Leg | None]] = [*first, *(_cross_validate(task, penalties, fold) for fold in folds)]
+        return [leg for leg in finish_all(tasks, map_folds) if leg]
+
+    stretches = [walk(lambda: whole.result().penalties, _prepare_whole(task, whole))]
+    design, trainer, spreads, penalties = whole.result()
+    curve = _curve(task, penalties, stretches, sizes)
+    while not task.learner.penalties and curve.is_cut_short() and len(stretches) <= _MOST_EXTENSIONS:
+        further = curve.penalties[-1] * (penalties[1] / penalties[0]) ** np.arange(1, _FURTHER_PENALTIES + 1)
+        stretches.append(walk(further.copy))
+        curve = _curve(task, np.append(curve.penalties, further), stretches, sizes)
+    legs, place = [(legs, place) for legs in stretches for place in range(len(legs[0].values))][curve.chosen]
+    final = _Paths(design, finished(trainer.fit(curve.penalties[[curve.chosen]], EXACT)), task.link).at(0)
+    return Training(final, tuple(leg.fits.at(place) for leg in legs), curve, spreads)
+
+
+def _curve(task: Task, penalties: Floats, stretches: list[list[_Leg]], sizes: Rows) -> Curve:
+    means, standard_errors = _average(np.hstack([[leg.values for leg in legs] for legs in stretches]), sizes)
     losses = means if task.metric == "deviance" else -means
     chosen = int(np.flatnonzero(losses <= losses.min() + 1e-12 * abs(losses.min()))[0])
-    converged = np.all([path.converged for paths, _ in results for path in paths.paths], axis=0)
-    curve = Curve(penalties, means, standard_errors, chosen, int((~converged).sum()))
-    final = _Paths(design, finished(trainer.fit(penalties[chosen : chosen + 1], EXACT)), task.link).at(0)
-    return Training(final, tuple(paths.at(chosen) for paths, _ in results), curve, spreads)
+    converged = np.hstack([[path.converged for leg in legs for path in leg.fits.paths] for legs in stretches])
+    return Curve(penalties, means, standard_errors, chosen, int((~converged.all(axis=0)).sum()))
 
 
 def _prepare(task: Task, learns: Rows) -> tuple[Design, Trainer, sparse.csr_array]:
@@ -176,12 +208,12 @@ def _check_folds(task: Task, folds: Sequence[Fold]) -> None:
             )
 
 
-def _cross_validate(task: Task, whole: Future[_Whole], fold: Fold) -> Staged[tuple[_Paths, Floats] | None]:
+def _cross_validate(task: Task, await_penalties: Callable[[], Floats], fold: Fold) -> Staged[_Leg]:
     try:
         design, trainer = _prepare(task, fold.learns)[:2]
     except DataError as error:
         raise DataError(f"in a fold of the cross-validation, {error.cause}", error.hint, error.evidence) from error
-    penalties = whole.result().penalties
+    penalties = await_penalties()
     # A lone penalty costs so little that its predictions may as well be exact.
     paths = yield from trainer.fit(penalties, CLOSE if len(penalties) > 1 else EXACT)
     del trainer
@@ -193,7 +225,7 @@ def _cross_validate(task: Task, whole: Future[_Whole], fold: Fold) -> Staged[tup
         sums += np.concatenate([path.intercepts[some] for path in paths])
         scores = scores_of(sums.reshape(len(sums), len(paths), -1).transpose(0, 2, 1), task.link)
         values.append(_measure(task.metric, scores, task.outcome[fold.predicts]))
-    return _Paths(design, paths, task.link), np.concatenate(values)
+    return _Leg(_Paths(design, paths, task.link), np.concatenate(values))
 
 
 def _measure(metric: str, scores: Floats, outcome: Floats) -> Floats:

@@ -48,6 +48,8 @@ def _on_the_end_of_the_path(task: Task, training: Training) -> Note:
     text = f"The best penalty, `{unit}` = {best:.3g}, is at the {'weak' if curve.chosen else 'strong'} end of its path"
     if not curve.chosen and not task.learner.penalties:
         return Note(f"{text}: the text does not help to predict the outcome.", warning=True)
+    if not curve.is_cut_short() and not task.learner.penalties:
+        return Note(f"{text}, where the curve is flat, so a weaker one would gain next to nothing.")
     exponent = np.log10(best)
     low, high = (exponent - 1.5, exponent + 0.5) if best == curve.penalties.min() else (exponent - 0.5, exponent + 1.5)
     further = f"`{unit} = 10^seq({low:.1f}, {high:.1f}, by = 0.1)`"

@@ -27,10 +27,12 @@ def count_spelled_out(piece: pl.DataFrame) -> int:
     count = 0
     for (label,), rows in pl.DataFrame({"text": texts, "label": as_texts(values)}).group_by("label"):
         if label and label.strip():
-            count += int(rows["text"].str.contains(_as_whole_words(label)).sum())
+            # In small letters, "true" is everyday prose and no label.
+            spellings = f"{label}|{label.title()}" if values.dtype == pl.Boolean else f"(?i){pl.escape_regex(label)}"
+            count += int(rows["text"].str.contains(_as_whole_words(spellings)).sum())
     return count
 
 
-def _as_whole_words(label: str) -> str:
+def _as_whole_words(pattern: str) -> str:
     # The class 2 is not spelled out by 2.5, nor by 1,2.
-    return rf"(?:^|[^\pL\pN.,]|\PN[.,])(?i:{pl.escape_regex(label)})(?:$|[^\pL\pN.,]|[.,](?:$|\PN))"
+    return rf"(?:^|[^\pL\pN.,]|\PN[.,])(?:{pattern})(?:$|[^\pL\pN.,]|[.,](?:$|\PN))"

@@ -187,6 +187,33 @@ def test_a_tie_goes_to_the_stronger_penalty_and_an_end_of_the_path_is_said(tmp_p
     assert "weak end of its path" in ran.notes("short")
 
 
+def test_the_default_path_goes_on_while_the_metric_improves(tmp_path):
+    # One word is used so unevenly that a hundredth of the first penalty still keeps out all the others.
+    random = np.random.default_rng(0)
+    uses, marked = random.integers(0, 400, 60), random.integers(0, 2, 60)
+    noise = texts(random, 60, 3, 400)
+    text = ["often " * n + "mark " * m + rest for n, m, rest in zip(uses, marked, noise, strict=True)]
+    outcome = uses / 100 + marked + random.normal(0, 0.1, 60)
+    pd.DataFrame({"text": text, "y": outcome}).to_csv(tmp_path / "a.csv", index=False)
+    study = f"""docs <- corpus("a.csv")\nm <- model(y ~ counts(), docs, {AS_SKLEARN})
+    terms <- tidy(m)\nscored <- predict(docs, m)"""
+    ran = run(study, tmp_path)
+    assert weights_of(ran)["mark"] == pytest.approx(1, abs=0.15)
+    assert "may lie beyond" not in ran.notes("m")
+    oracle = make_pipeline(CountVectorizer(), ElasticNet(ran.figure("m", "lambda"), l1_ratio=1, tol=1e-12))
+    expected = cross_val_predict(oracle, text, outcome, cv=3)
+    assert ran.frame("scored")[".pred"].to_numpy() == pytest.approx(expected, abs=1e-3)
+    assert ran.figure("m", "cv_deviance") == pytest.approx(np.mean((expected - outcome) ** 2), rel=1e-3)
+
+
+def test_the_default_path_stops_where_the_curve_is_flat(tmp_path):
+    uses = np.arange(40) % 7
+    pd.DataFrame({"text": ["up " * n + "x" for n in uses], "y": uses}).to_csv(tmp_path / "a.csv", index=False)
+    ran = run(f'm <- model(y ~ counts(), corpus("a.csv"), {AS_SKLEARN})', tmp_path)
+    assert ran.figure("m", "lambda") == pytest.approx(uses.var() / 10_000)
+    assert [note.warning for note in ran.result("m").notes if "weak end of its path" in note.text] == [False]
+
+
 def test_a_fit_that_has_not_converged_says_so(tmp_path, ads, monkeypatch):
     path = Solver.path
     monkeypatch.setattr(Solver, "path", lambda self, outcome, strengths, _: path(self, outcome, strengths, -1.0))
@@ -395,6 +422,14 @@ def test_leak_share_looks_for_the_column_behind_the_outcome(tmp_path):
     ran = run(study, tmp_path)
     assert (ran.figure("number", "leak_share"), ran.figure("word", "leak_share")) == pytest.approx((2 / 6, 1 / 6))
     assert any(note.warning and "their own `price`" in note.text for note in ran.result("number").notes)
+
+
+def test_a_logical_outcome_is_spelled_out_only_as_a_label(tmp_path):
+    study = """claims <- corpus(tibble(
+      text = c("it is true that", "a false dawn", "Rated False.", "TRUE: he did", "Not True", "Truest"),
+      holds = c(TRUE, FALSE, FALSE, TRUE, FALSE, TRUE)))
+    m <- model(holds ~ counts(), claims, tuning = cv(2))"""
+    assert run(study, tmp_path).figure("m", "leak_share") == pytest.approx(2 / 6)
 
 
 def test_audit_is_two_regressions_and_finds_a_word_that_is_a_calendar(tmp_path, ads):
