@@ -1,6 +1,7 @@
 """Dictionaries as rows: the Loughran-McDonald master file, tables of words with weights or keys, and word lists."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,9 @@ from .read_lines import Entry, Parsed, as_weight, filled_lines, malformed
 _Row = tuple[int, list[str]]
 
 _TERM_HEADS = {"word", "words", "term", "terms", "token", "phrase", "entry", "pattern"}
-_KEY_HEADS = {"key", "category", "sentiment", "class", "topic", "emotion", "label", "polarity"}
+# Under the other heads of keys, a column of numbers holds weights.
+_SURE_KEY_HEADS = {"key", "category", "class", "topic"}
+_KEY_HEADS = {*_SURE_KEY_HEADS, "sentiment", "emotion", "label", "polarity"}
 _WEIGHT_HEADS = {"weight", "score", "value", "valence"}
 _MASTER_KEYS = {
     *("negative", "positive", "uncertainty", "litigious", "constraining", "superfluous", "interesting", "complexity"),
@@ -22,6 +25,9 @@ _MASTER_KEYS = {
 # Until 2018 the master file had one column for these, with a code for each.
 _MODAL_KEYS = {1.0: "strong_modal", 2.0: "moderate_modal", 3.0: "weak_modal"}
 _HEAD_LINES = 50
+_MOST_TITLE_ROWS = 3
+_GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_SEPARATOR_LINE = re.compile(r"sep=.?")
 _HINT = (
     "give each line one entry, or an entry and its weight or key with a tab between; "
     "for more columns, start with a header of `term`, `key` and `weight`"
@@ -45,10 +51,14 @@ def parse_workbook(path: Path) -> Parsed:
 
 
 def _is_comment(line: str, is_spreadsheet: bool) -> bool:
-    """`#metoo` is a word, `;)` with a weight is an entry, and in a spreadsheet `;` may follow an empty cell."""
+    """`#metoo` is a word, `;)` with a weight is an entry, and in a spreadsheet `;` may follow an empty cell.
+
+    `sep=;` is meant for Excel.
+    """
     opening, *cells = line.strip().split("\t")
     is_marked = f"{opening} ".startswith(("; " if is_spreadsheet else ";", "# ", "##"))
-    return is_marked and not (cells and as_weight(cells[0]) is not None)
+    has_weight = bool(cells) and as_weight(cells[0]) is not None
+    return (is_marked and not has_weight) or bool(_SEPARATOR_LINE.fullmatch(opening))
 
 
 def _separator(head: list[str], path: Path) -> str:
@@ -87,10 +97,18 @@ def _parse_rows(rows: list[_Row], path: Path, is_spreadsheet: bool) -> Parsed:
         return _parse_headed(rows[start], heads, rows[start + 1 :], path)
     rows = [(number, _trimmed(cells)) for number, cells in rows]
     if all(len(cells) == 1 for _, cells in rows):
-        has_header = is_spreadsheet and heads[0] in _TERM_HEADS
-        spaced = None if has_header else _spaced_weights(rows, path)
-        return Parsed(spaced or [Entry(cells[0], ()) for _, cells in rows[has_header:]])
+        first = _first_entry_of_column(rows) if is_spreadsheet else 0
+        spaced = None if first else _spaced_weights(rows, path)
+        return Parsed(spaced or [Entry(cells[0], ()) for _, cells in rows[first:]])
     return Parsed(list(_weighted_entries(rows, path)))
+
+
+def _first_entry_of_column(rows: list[_Row]) -> int:
+    """A header is the first row, or follows a title and an empty row."""
+    for place, (number, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        if cells[0].lower() in _TERM_HEADS and (place == 0 or number > rows[place - 1][0] + 1):
+            return place + 1
+    return 0
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -114,6 +132,7 @@ def _weighted_entries(rows: list[_Row], path: Path) -> Iterator[Entry]:
     """Rows with no header: a word and its weight (VADER adds more, not used here), or a word, a key and a weight."""
     has_key = sum(len(cells) == 3 and as_weight(cells[1]) is None for _, cells in rows) * 2 > len(rows)
     width = len(rows[0][1])
+    _refuse_thousands(rows, 1 + has_key, path)
     for number, cells in rows:
         weight = as_weight(cells[1 + has_key]) if len(cells) == width > 1 + has_key else None
         if weight is None or not cells[0]:
@@ -121,6 +140,21 @@ def _weighted_entries(rows: list[_Row], path: Path) -> Iterator[Entry]:
         # The NRC lexicon lists every word under every key, with 0 where it does not belong.
         if weight or not has_key:
             yield Entry(cells[0], (cells[1],) if has_key else (), weight)
+
+
+def _refuse_thousands(rows: list[_Row], position: int, path: Path) -> None:
+    """`1,200` is 1.2 only beside a weight with a sure decimal comma, and there `1.200` may be 1200."""
+    weights = [(number, cells) for number, cells in rows if position < len(cells)]
+    has_decimal_comma = any("," in cells[position] and not _GROUPED.fullmatch(cells[position]) for _, cells in weights)
+    for number, cells in weights:
+        if ("." if has_decimal_comma else ",") in cells[position] and _GROUPED.fullmatch(cells[position]):
+            hint = "write the weights with a decimal point, and with no mark between thousands"
+            raise malformed(path, number, " | ".join(cells), "has a weight that may be in thousands or decimals", hint)
+
+
+def _identifies_rows(head: str, cells: list[str]) -> bool:
+    counting = [str(number) for number in range(len(cells) + 1)]
+    return head.rpartition("_")[2] in ("id", "index") or (len(cells) > 2 and cells in (counting[1:], counting[:-1]))
 
 
 def _parse_headed(header: _Row, heads: list[str], rows: list[_Row], path: Path) -> Parsed:
@@ -135,9 +169,11 @@ def _parse_headed(header: _Row, heads: list[str], rows: list[_Row], path: Path) 
         return _parse_master(heads, term, rows, path)
     weights = [position for position in others if heads[position] in _WEIGHT_HEADS]
     keys = [position for position in others if heads[position] in _KEY_HEADS]
-    if len(others) == 1 and not weights:
-        is_numeric = 2 * sum(as_weight(cells[others[0]]) is not None for _, cells in rows) > len(rows)
-        weights, keys = (others, []) if is_numeric else ([], others)
+    if len(others) == 1 and not weights and heads[others[0]] not in _SURE_KEY_HEADS:
+        column = [cells[others[0]] for _, cells in rows]
+        if keys or not _identifies_rows(heads[others[0]], column):
+            is_numeric = 2 * sum(as_weight(cell) is not None for cell in column) > len(rows)
+            weights, keys = (others, []) if is_numeric else ([], others)
     unknown = set(others).difference(weights, keys)
     # A column that is not understood may hold the weights or the keys, unless those are both there.
     if len(weights) > 1 or len(keys) > 1 or (unknown and not (weights and keys)):
@@ -146,6 +182,8 @@ def _parse_headed(header: _Row, heads: list[str], rows: list[_Row], path: Path) 
             "name them `key` and `weight`, or choose them yourself: `read(path) |> as_dictionary(term, weight, key)`",
             f"Line {header[0]:,}: {' | '.join(header[1])[:100]}",
         )
+    if weights:
+        _refuse_thousands(rows, weights[0], path)
     parsed = Parsed()
     for number, cells in rows:
         weight = as_weight(cells[weights[0]]) if weights else 1.0

@@ -16,6 +16,9 @@ _HINT = 'write each key with its words, as in `hawkish: [tighten*, "rate hike"]`
 
 
 def parse_yaml(text: str, path: Path) -> Parsed:
+    if path.suffix.lower() == ".json":
+        # JSON may be indented with tabs, which PyYAML refuses.
+        text = text.replace("\t", " ")
     walker = _Walker(text, path)
     try:
         root = yaml.compose(text, Loader=yaml.BaseLoader)
@@ -62,6 +65,9 @@ class _Walker:
 
     def _walk_mapping(self, node: yaml.MappingNode, key: tuple[str, ...], depth: int) -> None:
         seen = set()
+        scalars = [child for _, child in node.value if isinstance(child, yaml.ScalarNode)]
+        if 0 < len(words := [child for child in scalars if as_weight(child.value) is None]) < len(scalars):
+            raise self.error(words[0].start_mark.line, "has no number for a weight, like the entries beside it")
         for name_node, child in node.value:
             name = self._word(name_node) if isinstance(name_node, yaml.ScalarNode) else ""
             if not name or name in seen:
