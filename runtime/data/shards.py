@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -112,6 +113,9 @@ class Shelf:
             # Windows cannot replace a file that another run has mapped.
             if not self.is_whole(shard):
                 os.replace(draft, self.path(shard))
+            # Another run that trims the cache deletes the oldest first.
+            with suppress(OSError):
+                os.utime(self.path(shard))
         handle = pl.struct(
             shard=pl.lit(shard, pl.UInt64),
             offset=pl.int_range(pl.len(), dtype=pl.UInt32),

@@ -108,12 +108,8 @@ def as_texts(values: pl.Series) -> pl.Series:
     if values.dtype == pl.Boolean:
         return values.cast(pl.String).str.to_uppercase()
     if values.dtype == pl.Float64:
-        return map_distinct(values, _number_text, pl.String())
+        return map_distinct(values, as_character, pl.String())
     return values.dt.to_string("%Y-%m-%d %H:%M:%S") if values.dtype == pl.Datetime else values.cast(pl.String)
-
-
-def _number_text(number: float) -> str:
-    return str(int(number)) if number.is_integer() and abs(number) < EXACT_WHOLE else as_character(number)
 
 
 def as_dates(values: pl.Series) -> pl.Series:

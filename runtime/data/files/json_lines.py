@@ -13,7 +13,7 @@ import polars as pl
 
 from ...errors import DataError
 from .decoding import text_blocks
-from .source import ReadOptions, Source
+from .source import ReadOptions, Source, usable_name
 
 _HEAD_CHARACTERS = 1_000_000
 _HINT = 'each line must be one whole JSON object, such as {"id": 1, "text": "Rates rose."}'
@@ -59,7 +59,7 @@ def _frame(block: str, first_line: int, path: Path) -> pl.DataFrame:
                 f"a line of {path.name} is not valid JSON Lines", _HINT, f"Line {number:,} ({reason}): {line[:80]}"
             ) from None
     names = dict.fromkeys(name for row in rows for name in row)
-    return pl.DataFrame({name: _column([row.get(name) for row in rows]) for name in names})
+    return pl.DataFrame({usable_name(name): _column([row.get(name) for row in rows]) for name in names})
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ....dsl.selection import HIDDEN
 from ...errors import DataError
 from .column_types import DecimalMark
 
@@ -68,7 +69,7 @@ def first_filled(records: Sequence[Sequence[str | None]], path: Path) -> int:
 
 def column_names(header: Sequence[str | None], path: Path) -> list[str]:
     """A header's cells as names. A cell without one is named by its position, as readr does: `...3`."""
-    names = [(cell or "").strip() or f"...{position}" for position, cell in enumerate(header, start=1)]
+    names = [usable_name((cell or "").strip()) or f"...{position}" for position, cell in enumerate(header, start=1)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise DataError(
             f"{path.name} has two columns with the same name",
@@ -76,6 +77,12 @@ def column_names(header: Sequence[str | None], path: Path) -> list[str]:
             f"The name is `{repeated[0][:80]}`.",
         )
     return names
+
+
+def usable_name(name: str) -> str:
+    """With an X before it, as in R, if Polars would take it for a pattern of names, or a table would hide it."""
+    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
+    return f"X{name}" if is_pattern or name.startswith(HIDDEN) else name
 
 
 def without_empty_rows(batches: Iterator[pl.DataFrame], path: Path, notes: list[str]) -> Iterator[pl.DataFrame]:

@@ -1,10 +1,11 @@
 import json
+import sys
 
 import polars as pl
 import pytest
 import xlsxwriter
 
-from support import data_error, run, study_error
+from support import command, data_error, run, study_error
 
 
 def save(folder, files):
@@ -148,3 +149,24 @@ def test_parquet_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("textspec.runtime.data.files.parquet.PARQUET_FREE_BYTES", 0)
     pl.DataFrame({"text": ["word " * 2000] * 2000}).write_parquet(tmp_path / "a.parquet")
     assert "1,000 times its size" in data_error('a <- read("a.parquet")', tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names are Unicode in any locale")
+def test_accents_in_paths_where_the_locale_has_none(tmp_path):
+    folder = tmp_path / "é"
+    save(folder, {"docs/né.txt": "One. Two.", "b.study": 'export(tibble(x = 1), "é.csv")'})
+    pl.DataFrame({"x": [1]}).write_parquet(folder / "a.parquet")
+    pl.DataFrame({"x": [2]}).write_excel(folder / "a.xlsx")
+    study = """export(read(c("a.parquet", "a.xlsx")), "x.parquet")
+        export(corpus("docs/*.txt") |> sentences(), "docs.csv")"""
+    save(folder, {"a.study": study + '\nnamed <- corpus("docs/né.txt")'})
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "TEXTSPEC_CACHE": str(folder / "cache")}
+    assert command("run", "a.study", "--out", folder / "out", "--no-report", cwd=folder, **ascii_only).returncode == 0
+    assert pl.read_parquet(folder / "out/x.parquet")["x"].to_list() == [1, 2]
+    assert pl.read_csv(folder / "out/docs.csv")["doc_id"].to_list() == ["né", "né"]
+    assert "PYTHONUTF8" in command("run", "b.study", "--no-report", cwd=folder, **ascii_only).stderr
+
+
+def test_a_format_may_stand_second_in_as_date(tmp_path):
+    ran = run('x <- tibble(a = "03/04/2008 10:30") |> mutate(a = as.character(as.Date(a, "%m/%d/%Y")))', tmp_path)
+    assert columns(ran) == {"a": ["2008-03-04"]}

@@ -235,6 +235,13 @@ def test_files_with_different_separators_guess_no_mark(read_files):
     assert read_files(files) == {"n": ["1.200", "87"], "x": [2.5, 0.25], "y": ["7", "1,200"]}
 
 
+@pytest.mark.parametrize("name", ["*", "^t.*$", ".textspec.row"])
+def test_a_name_that_a_table_cannot_hold(read_files, tmp_path, name):
+    pd.DataFrame({name: [5], "text": ["a"]}).to_parquet(tmp_path / "a.parquet")
+    files = {"a.csv": f"{name},text\n5,a\n", "a.jsonl": json.dumps({name: 5, "text": "a"}), "a.parquet": None}
+    assert read_files(files) == {f"X{name}": [5] * 3, "text": ["a"] * 3}
+
+
 def test_every_file_of_a_corpus_needs_the_text(read_files):
     with pytest.raises(DataError, match=r"b\.csv has no column `text`"):
         read_files({"a.csv": "id,text\n1,a\n", "b.csv": "id,body\n2,b\n"}, text="text")
