@@ -119,7 +119,8 @@ def file_digest(path: str) -> str:
 
 def as_typed(name: str) -> str:
     """A folder that was zipped on a Mac spells its accents in another way than a keyboard does."""
-    return unicodedata.normalize("NFC", name)
+    # Where the locale is plain C, a name from the disk has an escape for each byte of its UTF-8.
+    return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="surrogateescape"))
 
 
 def _package_folder(package: str) -> Path:
@@ -131,7 +132,7 @@ def _package_folder(package: str) -> Path:
 
 
 def _matches(root: Path, pattern: str) -> dict[str, Stamp]:
-    for spelled in dict.fromkeys([pattern, as_typed(pattern), unicodedata.normalize("NFD", pattern)]):
+    for spelled in _spellings(pattern):
         if (root / spelled).is_file():
             return _stamps(root, [spelled])
         found = glob.iglob(_as_glob(root, spelled), root_dir=root, recursive=True)
@@ -139,6 +140,15 @@ def _matches(root: Path, pattern: str) -> dict[str, Stamp]:
         if stamps := _stamps(root, sorted((name for name in names if not _NO_DATA.search(name)), key=as_typed)):
             return stamps
     raise AbsentFile(f"there is no file `{pattern}`", _absence_hint(root, pattern))
+
+
+def _spellings(pattern: str) -> Iterator[str]:
+    """Each way in which the disk may have it: its accents composed or not, in the locale's encoding or in UTF-8."""
+    for form in dict.fromkeys([pattern, as_typed(pattern), unicodedata.normalize("NFD", pattern)]):
+        with suppress(UnicodeError):
+            yield os.fsdecode(os.fsencode(form))
+        if (from_utf8 := os.fsdecode(form.encode(errors="surrogateescape"))) != form:
+            yield from_utf8
 
 
 def _as_glob(root: Path, pattern: str) -> str:

@@ -49,7 +49,7 @@ def publish(staged: Path, out: Path) -> None:
     for name in new:
         _check_is_free(out, name, old)
     manifest = "".join(f"{file_digest(str(staged / name))} {name}\n" for name in new)
-    (staged / MANIFEST).write_bytes(manifest.encode("utf-8", "surrogateescape"))
+    (staged / MANIFEST).write_bytes(os.fsencode(manifest))
     is_all_ours = not Path.cwd().is_relative_to(out) and all(name in old or name == MANIFEST for name in _files(out))
     with uninterrupted:
         if not out.exists():
@@ -67,10 +67,9 @@ def _written_earlier(out: Path) -> set[str]:
     found: set[str] = set()
     if not (out / MANIFEST).is_file():
         return found
-    # Git may have given it CRLF, which this reads as LF.
-    for line in (out / MANIFEST).read_text("utf-8", "surrogateescape").split("\n"):
-        digest, _, name = line.partition(" ")
+    for line in (out / MANIFEST).read_bytes().splitlines():
         with suppress(OSError, ValueError):
+            digest, _, name = os.fsdecode(line).partition(" ")
             path = out / name
             is_inside = path.is_file() and path.resolve() == path and path.is_relative_to(out)
             if is_inside and (name in _ALWAYS_WRITTEN or file_digest(str(path)) == digest):

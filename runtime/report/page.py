@@ -94,12 +94,16 @@ class _Files:
         (self._folder / kind).mkdir(exist_ok=True)
         if isinstance(block, Table):
             labelled = replace(block, caption=block.caption + self._label)
-            (self._folder / f"{stem}.tex").write_bytes(latex_of(labelled, Path(stem).name).encode())
+            self._write(f"{stem}.tex", latex_of(labelled, Path(stem).name).encode())
             return _Filed(self._counts[kind], f"{stem}.tex")
         drawing = drawing_of(block.chart, self._store)
-        (self._folder / f"{stem}.pdf").write_bytes(drawing.pdf)
-        (self._folder / f"{stem}.svg").write_bytes(drawing.svg.encode())
+        self._write(f"{stem}.pdf", drawing.pdf)
+        self._write(f"{stem}.svg", drawing.svg.encode())
         return _Filed(self._counts[kind], f"{stem}.pdf", _inline(drawing.svg, block.caption, self._counts[kind]))
+
+    def _write(self, name: str, content: bytes) -> None:
+        # A step's name is written in UTF-8, also where the locale has no letters for it.
+        (self._folder / os.fsdecode(name.encode())).write_bytes(content)
 
     def _free_stem(self, kind: str, name: str) -> str:
         """Letters, digits, `_` and `-`, and distinct even where case and accents' encodings are not."""

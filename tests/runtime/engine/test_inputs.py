@@ -2,6 +2,7 @@ import hashlib
 
 import pytest
 
+from support import command
 from textspec.dsl.values import DataPath
 from textspec.runtime.engine.inputs import AbsentFile, file_digest
 from textspec.runtime.engine.site import Resources, Site
@@ -66,3 +67,17 @@ def test_accents_match_however_they_are_composed(files, tmp_path):
 def test_hints_for_what_is_no_path(files, path, hint):
     with pytest.raises(AbsentFile, match=hint):
         files.find(DataPath(path))
+
+
+def test_a_registration_holds_where_the_locale_is_plain_c(tmp_path):
+    (tmp_path / "docs").mkdir()
+    for name in ("café.txt", "cafz.txt"):
+        (tmp_path / "docs" / name).write_bytes(b"words")
+    study = 'study("Accents")\na <- corpus("docs/café.txt")\nété <- corpus("docs/*.txt") |> count(doc_id)'
+    (tmp_path / "a.study").write_bytes(study.encode())
+    for line in ("register a.study", "run a.study"):
+        assert command(*line.split(), cwd=tmp_path).returncode == 0
+    for line in ("verify a.study --rerun", "run a.study"):
+        done = command(*line.split(), cwd=tmp_path, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert list(tmp_path.glob("results/a/tables/été-*.tex"))
