@@ -75,9 +75,7 @@ class Outcome:
 def label(value: object) -> str:
     """A value as it is written in a figure's `group`: TRUE, 2008, 2001-01-01, NA."""
     if isinstance(value, float):
-        if math.isnan(value):
-            return "NA"
-        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else as_character(float(value))
+        return "NA" if math.isnan(value) else as_character(float(value))
     if isinstance(value, datetime.date):
         return value.isoformat()
     return as_character(value) if isinstance(value, bool | None) else str(value)

@@ -20,8 +20,6 @@ from .registry.standing import Present, Standing
 from .report.folder import output_folder, publish, staging
 from .report.results import write_results
 
-__all__ = ["Completed", "Options", "Standing", "run_study"]
-
 
 @dataclass(frozen=True)
 class Options:

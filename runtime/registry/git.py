@@ -73,6 +73,9 @@ def _names(listed: bytes | None) -> list[str]:
 
 
 def _git(folder: Path, *arguments: str, settings: dict[str, str] | None = None) -> bytes | None:
+    # On a Mac without the developer's tools, each call of `git` opens a window that offers to install them.
+    if not any(os.path.exists(above / ".git") for above in (folder, *folder.resolve().parents)):
+        return None
     # Windows looks in the current folder first, where a `git.exe` may have come with the study.
     if not (program := shutil.which("git")) or not os.path.isabs(program):
         return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import errno
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -79,8 +79,7 @@ class Logbook:
                 entries = (present.record.ledger.entries.get(n, entry) for n, entry in record.ledger.entries.items())
                 twins = [entry for entry in entries if entry.event == event and _is_twin(entry, identity)]
                 if same := next((entry for entry in twins if _has_results(entry, digest, by_step)), None):
-                    remark = f"This run reproduces the ledger entry {code(same.name)}, and adds none."
-                    return replace(standing, entry=same.name, reproduces=True, remarks=(*standing.remarks, remark))
+                    return standing.remarking(f"This run reproduces the ledger entry {code(same.name)}, and adds none.")
                 name = record.ledger.append(event, identity | self._details(digest, results))
         except OSError as error:
             return self._unlogged(error)
@@ -89,7 +88,7 @@ class Logbook:
                 f"The plan and data are those of {code(twins[-1].name)}, but the results differ. "
                 "`textspec verify --rerun` says where."
             )
-        return replace(standing, entry=name, remarks=(*standing.remarks, f"Logged as {code(name)}."))
+        return standing.remarking(f"Logged as {code(name)}.")
 
     def _details(self, digest: str, results: dict[str, Figures]) -> dict[str, Any]:
         present, exploratory = self.present, self.standing.exploratory

@@ -34,8 +34,8 @@ class Amendment:
 class Standing:
     """How a run stands to the study's registration.
 
-    `exploratory` names the steps added since. `entry` is the run's file in the ledger, or the one that it `reproduces`.
-    `remarks` says all this in sentences to show: the `history`, then the `worries`, then how the run was logged.
+    `exploratory` names the steps added since. `remarks` are sentences to show: the `history`, then the `worries`, then
+    how the run was logged.
     """
 
     state: State = "draft"
@@ -44,19 +44,16 @@ class Standing:
     remarks: tuple[str, ...] = ()
     history: tuple[str, ...] = ()
     worries: tuple[str, ...] = ()
-    registered: str = ""
-    amendments: tuple[Amendment, ...] = ()
-    looks: tuple[str, ...] = ()
-    difference: tuple[str, ...] = ()
-    entry: str = ""
-    reproduces: bool = False
 
     @property
     def sealed(self) -> bool:
         return self.state != "registered" and not self.unblinded
 
+    def remarking(self, remark: str) -> Standing:
+        return replace(self, remarks=(*self.remarks, remark))
+
     def worried(self, worry: str) -> Standing:
-        return replace(self, remarks=(*self.remarks, worry), worries=(*self.worries, worry))
+        return replace(self.remarking(worry), worries=(*self.worries, worry))
 
 
 @dataclass(frozen=True)
@@ -123,12 +120,9 @@ class Present:
 
     def standing(self, unblind: bool) -> Standing:
         is_registered = self.state == "registered"
-        registrations = self.record.registrations
-        amendments = amendments_in(self.record)
-        looks = tuple(self.looks())
-        registered = registrations[0].time if registrations else ""
-        history = [f"Registered on {registered}."] * bool(registered)
-        history += [listed(f"Amended on {a.time}: {a.reason}", a.difference) for a in amendments]
+        looks = self.looks()
+        history = [f"Registered on {first.time}." for first in self.record.registrations[:1]]
+        history += [listed(f"Amended on {a.time}: {a.reason}", a.difference) for a in amendments_in(self.record)]
         disclosure = [listed(f"The ledger has {counted(len(looks), 'look')} at what the plan seals:", looks[::-1])]
         if is_registered and self.added:
             history.append(f"Added since the registration, and so exploratory: {codes(sorted(self.added))}.")
@@ -140,10 +134,6 @@ class Present:
             (*history, *worries),
             tuple(history),
             worries,
-            registered,
-            amendments,
-            looks,
-            tuple(change.text for change in self.changes),
         )
 
     def _worries(self) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A bad day: kills, Ctrl-C, a full disk, damaged machine code, runs at once, and data that change during a run."""
 
+import errno
 import os
 import random
 import signal
@@ -130,6 +131,30 @@ def test_a_turn_is_one_commands_and_leaves_no_file(tmp_path):
     for act in (threading.Thread.start, threading.Thread.join):
         list(map(act, threads))
     assert count.read_text() == "100" and os.listdir(tmp_path) == ["count"]
+
+
+@posix
+def test_a_file_system_without_locks_is_no_obstacle(tiny, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    tiny("register")
+    tiny("run")
+    assert "agree" in tiny("verify") and all(path.parent.name == "scratch" for path in leftovers(tiny))
+
+
+@posix
+def test_ctrl_c_while_waiting_leaves_the_other_its_turn(tiny):
+    waiting = """
+import filelock, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sleep = time.sleep
+time.sleep = lambda seconds: (os.kill(os.getpid(), signal.SIGINT), sleep(seconds))
+"""
+    with taking_turn(marker := tiny / ".tone.ledger.textspec-turn"):
+        assert finish(start(tiny, "register tone.study", waiting)) == (130, "Interrupted.\n")
+        assert marker.exists()
 
 
 def test_an_output_folder_that_is_a_volume_is_written_from_within(tiny, monkeypatch):
