@@ -96,7 +96,7 @@ def locate_all(texts: pl.Series, written: str) -> Matches:
     """Where every match that is not empty lies. A missing text has none."""
     pattern, texts = _read(written), texts.fill_null("")
     marker = next((marker for marker in _MARKERS if not texts.str.contains(marker, literal=True).any()), None)
-    if marker is not None and _suits_polars(pattern, texts):
+    if marker is not None and _suits_polars(pattern, texts) and not pattern.may_match_nothing:
         # Polars gives no positions, so each match is wrapped in a byte that the texts lack.
         offsets, marked = _utf8(texts.str.replace_all(pattern.source, f"{marker}${{0}}{marker}"))
         edges = np.flatnonzero(marked == ord(marker))

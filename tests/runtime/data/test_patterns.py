@@ -77,3 +77,8 @@ def test_a_runaway_pattern_is_stopped(monkeypatch):
     monkeypatch.setattr(patterns, "SECONDS", 0.05)
     with pytest.raises(DataError, match="runs away"):
         patterns.detect(pl.Series(["a" * 60 + "!"]), r"^(?=a)(a|aa)+$")
+
+
+def test_an_empty_match_hides_no_other_at_its_place():
+    texts = ["up 12 down"]
+    assert found_by(patterns.locate_all(pl.Series(texts), r"\d*|[a-z]+"), texts) == [["up", "12", "down"]]
