@@ -11,7 +11,7 @@ from ... import __version__
 from ...dsl.diagnostics import StudyError
 from ...dsl.kinds import Instance, Paths
 from ...dsl.parser import parse
-from ...dsl.scope import Defaults
+from ...dsl.program import Defaults
 from ...dsl.spec import Node, Parameter, Spec, parameters
 from ...dsl.syntax import Call, walk
 from ...dsl.verbs import all_verbs

@@ -21,17 +21,27 @@ _ELSEWHERE = "move it, or choose another folder with `--out`"
 
 
 def output_folder(given: Path | None, study: Path) -> Path:
-    """A link that came with a study must not choose the folder."""
+    """A link that came with a study must not choose the folder. A file in its way is found before any work."""
     default = Path("results") / study.stem
     if not given and (link := next((path for path in (default.parent, default) if path.is_symlink()), None)):
         raise RunError(f"`{link}` is a link, to `{os.readlink(link)}`", f"to write there, say so: `--out {default}`")
-    return Path(os.path.realpath(given or default))
+    out = Path(os.path.realpath(given or default))
+    _nearest_folder(out)
+    return out
+
+
+def _nearest_folder(out: Path) -> Path:
+    """`out` itself, or the one that it will be made in."""
+    nearest = next((path for path in (out, *out.parents) if os.path.lexists(path)), out)
+    if not nearest.is_dir():
+        raise RunError(f"`{nearest}` is no folder, and the results need one there", _ELSEWHERE)
+    return nearest
 
 
 @contextmanager
 def staging(out: Path) -> Iterator[Path]:
     """An empty folder on the disk of `out`, for a run's files. Two runs take turns."""
-    nearest = next(folder for folder in (out, *out.parents) if folder.exists())
+    nearest = _nearest_folder(out)
     if not os.access(nearest, os.W_OK):
         raise RunError(f"the results cannot be written, since `{nearest}` is read-only", "choose a folder with `--out`")
     out.parent.mkdir(parents=True, exist_ok=True)

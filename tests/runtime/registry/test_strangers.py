@@ -46,6 +46,13 @@ def test_no_link_is_written_through(project, home, link, target, status):
     project("run", status)
 
 
+@pytest.mark.parametrize("name", ["results", "results/tone"])
+def test_a_file_in_the_place_of_the_output_folder_is_kept(project, home, name):
+    project.write(name, "precious")
+    assert "is no folder" in project("run", 1)
+    assert project.read(name) == "precious" and not project.entries()
+
+
 def test_a_list_of_files_gives_away_none_of_the_users(project, home):
     project.write(".textspec-files", f"notes.csv\n{'0' * 64} notes.csv\n{'0' * 64} sub/mine.csv\n\0 \0\n")
     project.write("sub/mine.csv", "precious")
