@@ -55,17 +55,19 @@ def staging(out: Path) -> Iterator[Path]:
 
 def publish(staged: Path, out: Path) -> None:
     """The earlier run's files end up in `staged`, and are removed with it."""
-    new, old = sorted(_files(staged)), _written_earlier(out)
+    new = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
+    old = _written_earlier(out)
     for name in new:
         _check_is_free(out, name, old)
     manifest = "".join(f"{file_digest(str(staged / name))} {name}\n" for name in new)
     (staged / MANIFEST).write_bytes(os.fsencode(manifest))
-    is_all_ours = not Path.cwd().is_relative_to(out) and all(name in old or name == MANIFEST for name in _files(out))
+    ours = {Path(MANIFEST), *map(Path, old), *_folders(old)}
+    may_swap = not Path.cwd().is_relative_to(out) and all(path.relative_to(out) in ours for path in out.rglob("*"))
     with uninterrupted:
         if not out.exists():
             staged.rename(out)
             return
-        if is_all_ours:
+        if may_swap:
             shutil.copymode(out, staged)
             if exchange(staged, out):
                 return
@@ -125,12 +127,11 @@ def _move_one_by_one(staged: Path, out: Path, old: Collection[str], new: Collect
                 undoing.callback(os.replace, target, source)
             undoing.pop_all()
     finally:
-        for folder in sorted({folder for name in (*old, *new) for folder in Path(name).parents[:-1]}, reverse=True):
+        for folder in sorted(_folders([*old, *new]), reverse=True):
             # It goes only if it is empty.
             with suppress(OSError):
                 (out / folder).rmdir()
 
 
-def _files(folder: Path) -> Iterator[str]:
-    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
-    return (path.relative_to(folder).as_posix() for path in paths)
+def _folders(names: Collection[str]) -> set[Path]:
+    return {folder for name in names for folder in Path(name).parents[:-1]}

@@ -53,6 +53,13 @@ def test_a_file_in_the_place_of_the_output_folder_is_kept(project, home, name):
     assert project.read(name) == "precious" and not project.entries()
 
 
+def test_an_empty_folder_of_the_users_is_kept(project, home):
+    project("run")
+    (project / "results/tone/drafts").mkdir()
+    project("run")
+    assert (project / "results/tone/drafts").is_dir()
+
+
 def test_a_list_of_files_gives_away_none_of_the_users(project, home):
     project.write(".textspec-files", f"notes.csv\n{'0' * 64} notes.csv\n{'0' * 64} sub/mine.csv\n\0 \0\n")
     project.write("sub/mine.csv", "precious")
