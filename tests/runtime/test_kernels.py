@@ -1,8 +1,11 @@
 """The machine code that is kept on disk."""
 
+import ast
+
 import numba
 import pytest
 
+from support import ROOT
 from textspec.runtime import kernels
 
 
@@ -39,3 +42,20 @@ def test_no_code_comes_from_a_cache_that_may_be_someone_elses(tmp_path, monkeypa
     monkeypatch.setenv("TEXTSPEC_CACHE", str(tmp_path))
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     assert not kernels._kernel_folder(tmp_path).is_relative_to(tmp_path)
+
+
+def test_all_that_a_kernel_compiles_in_is_in_its_version():
+    """That covers the files of its own package that have the word "kernel". An edit elsewhere would go unseen."""
+    imported = []
+    for path in (ROOT / "runtime").rglob("*.py"):
+        tree = ast.parse(path.read_bytes()).body
+        functions = [node for node in tree if isinstance(node, ast.FunctionDef)]
+        bodies = [
+            line for f in functions if "kernel" in str(list(map(ast.unparse, f.decorator_list))) for line in f.body
+        ]
+        used = {node.id for line in bodies for node in ast.walk(line) if isinstance(node, ast.Name)}
+        imports = (node for node in tree if isinstance(node, ast.ImportFrom) and node.level)
+        imported += [(path, node) for node in imports if used & {name.name for name in node.names}]
+    assert imported
+    for path, node in imported:
+        assert node.level == 1 and b"kernel" in path.with_name(f"{node.module}.py").read_bytes(), (path, node.module)
