@@ -16,7 +16,6 @@ from .expression import Expr, Formula
 from .functions import FUNCTIONS
 from .grid import Cell
 from .kinds import describe
-from .program import Defaults as Defaults
 from .program import Dependence, Memory, Program, Remembered, size_of
 from .spec import Constant, Node, Parameter, Spec, digest_of, parameters
 from .syntax import Argument, Call, Dollar, Name, Null, Operation, Scalar, Statement, Syntax, is_operation

@@ -18,6 +18,14 @@ TOY = 'toy <- corpus(tibble(text = "a b", y = 1))\nwords <- counts(tokenizer())\
         ("x <- " + "-" * 5000 + "1", "200 deep"),
         ("x <- " + 'r"(a" ' * 100_000, "raw string is never closed"),
         (TOY + 'filter(toy, str_detect(text, "((a{1000}){1000}){1000}"))', "100,000"),
+        (TOY + 'filter(toy, str_detect(text, "a{60000}b{60000}"))', "100,000"),
+        (TOY + 'tokenizer(pattern = paste0(1:100000, collapse = "|"))', "500,000 characters"),
+        (TOY + 'tokenizer(pattern = "(?R)?a")', "cannot call itself"),
+        (TOY + 'tokenizer(pattern = "(?x)(( ?1)*)")', "cannot call itself"),
+        ("x <- c(" + "a" * 1000 + " = 1:100000)", "20,000,000 characters"),
+        ("b <- 1:1e6\nx <- c(" + "b, " * 100 + ")", "uses over 30,000,000 values"),
+        ("g <- robustness(" + "".join(f"a{number} = vary(1), " for number in range(201)) + ")", "over 200 axes"),
+        (TOY + "regress(y ~ a * b * c * d * e * f * g * h * i * j * k, toy)", "over 2,000 terms"),
         (TOY + "tokenizer(ngrams = 1:11)", "1 to 10"),
         (TOY + "tokenizer(min_chars = 1e9)", "min_chars"),
         (TOY + 'score(toy, dictionary(a = "a"), negation = 1e9)', "negation"),
@@ -41,10 +49,16 @@ def test_a_study_that_is_too_long(tmp_path):
     assert "over 2,000,000 characters" in mistakes_in(tmp_path / "a.study")[1][0].cause
 
 
-@pytest.mark.parametrize("limit", ["CALLS", "CONSTANT_VALUES"])
-def test_work_adds_up_over_the_cells(limit, monkeypatch):
-    monkeypatch.setattr(limits, limit, 20)
-    assert "too many values" in study_error("g <- robustness(a = vary(1, 2, 3, 4, 5))\nx <- g$a" + " + 1" * 5)
+@pytest.mark.parametrize("limit", ["CALLS", "CONSTANT_VALUES", "USED_VALUES"])
+@pytest.mark.parametrize("step", ["g$a + 1 + 1 + 1 + 1 + 1", "mutate(tibble(y = 1), y * g$a" + " + a_column" * 9 + ")"])
+def test_work_adds_up_over_the_cells(limit, step, monkeypatch):
+    monkeypatch.setattr(limits, limit, 30)
+    assert "counted in each cell" in study_error(f"g <- robustness(a = vary(1, 2, 3, 4, 5, 6, 7, 8))\nx <- {step}")
+
+
+def test_mistakes_are_looked_for_up_to_a_number():
+    words = ", ".join(f"w{number}" for number in range(1500))
+    assert len(study_error(f"x <- c({words})").splitlines()) == 1000
 
 
 @pytest.mark.parametrize(

@@ -1,29 +1,19 @@
-"""The entry point of the `textspec` command."""
+"""The entry point of the `textspec` command. It imports next to nothing until it can handle Ctrl-C."""
 
 import gc
-import importlib
 import io
 import os
-import pkgutil
 import signal
 import sys
-from typing import NoReturn
-
-from ..leftovers import remove_all
-from .app import app
+from collections.abc import Callable
 
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
-# Importing makes many objects and no garbage, and looking for some would take a fifth of a small study's time.
-gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-
-# Each module of this package adds its commands, and imports what is heavy only when one of them runs.
-for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
-    importlib.import_module(f".{module.name}", __package__)
-
 
 def main() -> None:
+    # Importing makes many objects and no garbage, and looking for some would take a fifth of a small study's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # The work is spread over textspec's own threads, which those of BLAS would only get in the way of.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
@@ -33,19 +23,34 @@ def main() -> None:
     sys.unraisablehook = _on_unraisable
     try:
         try:
-            app()
+            _application()()
         finally:
             # The process is ending, so its memory need not be searched for cycles.
             gc.freeze()
             # On the way out, no one is left to catch a KeyboardInterrupt.
-            if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-                signal.signal(signal.SIGINT, _leave)
+            _on_ctrl_c(_leave)
     except KeyboardInterrupt:
         _leave()
     except SystemExit as end:
         if end.code == _INTERRUPTED:
             _leave()
         raise
+
+
+def _application() -> Callable[[], object]:
+    """A module that is being imported may turn a KeyboardInterrupt into another error."""
+    usual = signal.getsignal(signal.SIGINT)
+    _on_ctrl_c(_leave_at_once)
+    from .commands import app
+
+    signal.signal(signal.SIGINT, usual)
+    return app
+
+
+def _on_ctrl_c(handler: Callable[..., None]) -> None:
+    """A process that was started to ignore Ctrl-C goes on ignoring it."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _on_unraisable(raised: "sys.UnraisableHookArgs") -> None:
@@ -55,11 +60,19 @@ def _on_unraisable(raised: "sys.UnraisableHookArgs") -> None:
     sys.__unraisablehook__(raised)
 
 
-def _leave(*_: object) -> NoReturn:
+def _leave(*_: object) -> None:
     """A normal exit would wait for a kernel to finish."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
+        from ..leftovers import remove_all
+
+        remove_all()
+    finally:
+        _leave_at_once()
+
+
+def _leave_at_once(*_: object) -> None:
+    try:
         print("Interrupted.", file=sys.stderr, flush=True)
     finally:
-        remove_all()
         os._exit(_INTERRUPTED)

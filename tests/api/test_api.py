@@ -64,3 +64,24 @@ def test_errors(study):
     study.write_text('a <- read("absent.csv")')
     with pytest.raises(textspec.DataError, match="absent"):
         textspec.run(study)
+
+
+def test_odd_options_open_no_seal_and_lose_no_file(study):
+    with pytest.raises(TypeError, match="unblind"):
+        textspec.run(study, unblind="no")
+    with pytest.raises(ValueError, match="jobs"):
+        textspec.run(study, jobs=-1)
+    assert not (study.parent / "a.ledger").exists()
+    with pytest.raises(textspec.DataError, match=r"docs\.csv"):
+        textspec.run(study, out="docs.csv", report=False)
+    assert (study.parent / "docs.csv").is_file()
+
+
+def test_a_result_outlives_a_change_of_folder(study, monkeypatch):
+    study.write_text('docs <- corpus("docs.csv")\nexport(docs, "copy.csv")')
+    textspec.run("a.study", report=False)
+    result = textspec.run("a.study", report=False)
+    monkeypatch.chdir(study.parent / "results")
+    assert len(result.table("docs")) == 150
+    with pytest.raises(TypeError, match="no table"):
+        result.table("export")

@@ -109,6 +109,8 @@ def test_r_reads_what_we_accept_as_we_do(tmp_path):
     [
         ("a <- c(1,\n  2\nb <- 3", "1:7", "never closed"),
         ("a <- c(1, c(2)", "1:7", "never closed"),
+        ("a <- c(1,\n", "1:7", "never closed"),
+        ("a <- cafe\u0301", "1:10", "backticks"),
         ("a <- 1)", "1:7", "closes nothing"),
         ('a <- "x', "1:6", "string is never closed"),
         ("a <- 1 +", "1:8", "middle of a statement"),

@@ -38,6 +38,20 @@ def labels(text, step):
         (TOY + "a <- toy |> filter(x > mean(toy$x))", "2:33", "column's name alone"),
         (TOY + "a <- toy |> mutate(y = meen(x))", "2:24", "`mean`"),
         (TOY + "a <- toy |> filter(text %in% c(a, b))", "2:32", "quotes"),
+        (TOY + "a <- toy |> filter(x == 1 | 2)", "2:29", "x %in% c("),
+        (TOY + "a <- toy |> mutate(y = round(x / 1,000))", "2:36", "without a comma"),
+        (TOY + "a <- toy |> mutate(y = x * 0,5)", "2:30", "without a comma"),
+        (TOY + "a <- toy |> summarise(y = sum(x) / 1,500)", "2:38", "without a comma"),
+        (TOY + 'a <- toy |> arrange("x")', "2:21", "without quotes"),
+        (TOY + 'a <- toy |> count("x")', "2:19", "without quotes"),
+        (TOY + 'a <- toy |> distinct("x")', "2:22", "without quotes"),
+        (TOY + 'a <- toy |> slice_max("x")', "2:23", "without quotes"),
+        (TOY + 'a <- toy |> holdout(0.5, "x")', "2:26", "without quotes"),
+        ('a <- c("gain*”, “rise")', "1:8", "curly"),
+        (r'a <- corpus("data\train.csv")', "1:13", "`/` between folders"),
+        ("a <- tibble(.textspec.row = 1)", "1:6", "cannot begin"),
+        ('a <- read("a.csv", .id = ".textspec.row")', "1:26", "cannot begin"),
+        (TOY + 'a <- predict(toy, model(x ~ counts(), toy), ".holdout")', "2:45", "hold nothing out"),
         ("g <- robustness(a = vary(1, 2))\nx <- g$b + g$a", "2:8", "no axis `b`"),
         ("g <- robustness(a = vary(1, 2))\nx <- 1", "1:21", "no step uses the axis `a`"),
         ("g <- robustness(a = c(1, 2))\nx <- g$a", "1:21", "vary(a, b)"),
@@ -124,6 +138,13 @@ def test_brackets_that_matter_change_the_node(first, second):
     assert plan.steps["u"].primary != plan.steps["v"].primary
 
 
+def test_a_date_format_may_stand_second_as_in_r():
+    plan = compile_study(
+        TOY + 'u <- mutate(toy, as.Date(text, "%m/%d/%Y"))\nv <- mutate(toy, as.Date(text, format = "%m/%d/%Y"))'
+    )
+    assert plan.steps["u"].primary == plan.steps["v"].primary
+
+
 def test_a_grid_past_the_limit_is_refused():
     axes = ", ".join(f"a{i} = vary(1, 2)" for i in range(60))
     assert "20,000 cells" in study_error(f"g <- robustness({axes})")
@@ -138,7 +159,7 @@ def test_checking_imports_nothing_numerical(tmp_path):
     path = tmp_path / "a.study"
     path.write_text('a <- tokenizer(pattern = "[a-z]+", stopwords = c(stopwords("sklearn"), stopwords("nltk")))')
     code = (
-        "import sys, textspec, textspec.runtime.cli.main; assert not textspec.check(sys.argv[1]);"
+        "import sys, textspec, textspec.runtime.cli.commands; assert not textspec.check(sys.argv[1]);"
         "print(*{'numpy', 'polars', 'pandas', 'sklearn', 'nltk', 'numba', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, path], text=True).split() == []

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -85,3 +87,33 @@ def test_help_and_version(tmp_path):
     unknown = command("help", "tokeniser", cwd=tmp_path)
     assert unknown.returncode == 2
     assert "`tokenizer`" in unknown.stderr
+
+
+@pytest.mark.parametrize("module", ["typer", "textspec.dsl.diagnostics", "textspec.runtime.errors"])
+def test_ctrl_c_while_starting_shows_no_traceback(module):
+    code = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Interrupts:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            signal.raise_signal(signal.SIGINT)
+sys.meta_path.insert(0, Interrupts())
+from textspec.runtime.cli.main import main
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", code, "--version"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
+
+
+def test_what_is_sent_to_a_file_is_utf8_in_any_locale(tmp_path):
+    (tmp_path / "a.study").write_text('study("Цены")', encoding="utf-8")
+    assert "Цены" in command("plan", "a.study", cwd=tmp_path, PYTHONIOENCODING="cp1252").stdout
+
+
+def test_a_study_as_notepad_saves_it(tmp_path):
+    text = 'a <- tibble(x = "é")\r\nb <- a |>\r\n  filter(x == "é")\r\n'
+    for name, encoding in [("plain", "utf-8"), ("with a mark é", "utf-8-sig"), ("ansi", "cp1252"), ("wide", "utf-16")]:
+        (tmp_path / f"{name}.study").write_bytes(text.encode(encoding))
+        causes = [error.cause for error in textspec.check(tmp_path / f"{name}.study")]
+        assert causes == ([] if encoding.startswith("utf-8") else ["the study's encoding is not UTF-8"])
