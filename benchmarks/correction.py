@@ -84,15 +84,27 @@ def coverage(setting: Setting, runs: int, seed: int = 1) -> dict[str, float]:
     return {"corrected": corrected, "naive": naive, "width": width / width_alone}
 
 
-def null_curve(errors: str, generator: np.random.Generator, cells: int = 6) -> list:
+@dataclass(frozen=True)
+class Null:
+    """`persistence` is that of AR(1) errors and regressors. `effect_size` gives every cell groups of so many rows."""
+
+    errors: str
+    rows: int = 300
+    persistence: float = 0.7
+    effect_size: int = 0
+    effects_cross_clusters: bool = False
+
+
+def null_curve(null: Null, generator: np.random.Generator, cells: int = 6) -> list:
     """Cells that differ in their measure, rows, controls and fixed effects, none of whose measures has any effect."""
-    rows, vcov, groups = 300, "hetero", []
+    rows, errors, vcov, groups = null.rows, null.errors, "hetero", []
     x, control, noise = generator.normal(size=(3, rows))
-    effect = np.arange(rows) % 25
+    places = generator.permutation(rows) if null.effects_cross_clusters else np.arange(rows)
+    effect = places // null.effect_size if null.effect_size else places % 25
     if errors == "independent":
         noise *= 0.5 + np.abs(x)
     elif errors == "autocorrelated":
-        x, control, noise = signal.lfilter([1], [1, -0.7], [x, control, noise])
+        x, control, noise = signal.lfilter([1], [1, -null.persistence], [x, control, noise])
         vcov, groups = "newey_west", [np.arange(rows)]
     else:
         vcov, groups = "cluster", [np.arange(rows) // 10] + [effect] * (errors == "two-way")
@@ -107,7 +119,7 @@ def null_curve(errors: str, generator: np.random.Generator, cells: int = 6) -> l
             {"y": y, "x": pl.Series(measure), "control": pl.Series(control)},
             "y",
             [("x",), ("control",)][: 1 + (cell % 3 > 0)],
-            effects=[pl.Series("effect", effect)] * (cell % 3 == 2),
+            effects=[pl.Series("effect", effect)] * bool(null.effect_size or cell % 3 == 2),
             vcov=vcov,
             groups=[pl.Series(f"group{way}", group) for way, group in enumerate(groups)],
             lags=4 * (vcov == "newey_west"),
@@ -116,11 +128,11 @@ def null_curve(errors: str, generator: np.random.Generator, cells: int = 6) -> l
     return curve
 
 
-def rejections(errors: str, runs: int, draws: int = 1_000, seed: int = 1) -> dict[str, float]:
+def rejections(null: Null, runs: int, draws: int = 1_000, seed: int = 1) -> dict[str, float]:
     """How often `joint_p` is below 0.05 under a true null."""
     generator, operators, found = np.random.default_rng(seed), (">", "!="), []
     for run in range(runs):
-        curve = null_curve(errors, generator)
+        curve = null_curve(null, generator)
         found.append([joint_p(curve, operator, run, draws) < 0.05 for operator in operators])
     return dict(zip(operators, np.mean(found, axis=0), strict=True))
 
@@ -139,6 +151,18 @@ SETTINGS = {
     "outcome, 300 fixed effects": Setting("outcome", effects=300),
     "regressor, 15 fixed effects": Setting("regressor", effects=15),
 }
+NULLS = {
+    "independent": Null("independent"),
+    "clustered": Null("clustered"),
+    "two-way": Null("two-way"),
+    "autocorrelated": Null("autocorrelated"),
+    "AR(1) at 0.8, 200 periods": Null("autocorrelated", 200, 0.8),
+    "AR(1) at 0.9, 200 periods": Null("autocorrelated", 200, 0.9),
+    "independent, effects of 3 rows": Null("independent", effect_size=3),
+    "autocorrelated, effects of 2 rows": Null("autocorrelated", effect_size=2),
+    "clustered, effects of 2 clusters": Null("clustered", effect_size=20),
+    "clustered, effects of 2 random rows": Null("clustered", effect_size=2, effects_cross_clusters=True),
+}
 
 
 def simulate(runs: int) -> None:
@@ -150,9 +174,9 @@ def simulate(runs: int) -> None:
             flush=True,
         )
     print(f"Share of joint_p below 0.05 under a true null, {runs:,} runs each")
-    for errors in ("independent", "clustered", "two-way", "autocorrelated"):
-        rates = rejections(errors, runs)
-        print(f"  {errors:34} one-sided {rates['>']:.1%}  two-sided {rates['!=']:.1%}", flush=True)
+    for name, null in NULLS.items():
+        rates = rejections(null, runs)
+        print(f"  {name:36} one-sided {rates['>']:.1%}  two-sided {rates['!=']:.1%}", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from textspec.runtime.arrays import Floats, Integers
 from textspec.runtime.measure.breaks import find_breaks
 from textspec.runtime.validate import gaps
 from textspec.runtime.validate.agreement import measure_agreement
@@ -18,8 +18,6 @@ from textspec.runtime.validate.estimates import Estimate
 from textspec.runtime.validate.kinds import Pairs, pair_columns
 from textspec.runtime.validate.reliability import measure_reliability
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 Random = np.random.Generator
 
 ROWS = 250

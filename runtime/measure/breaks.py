@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..arrays import Floats, Integers
 
 LEVEL = 0.01
 FEWEST_SOURCES = 3
@@ -74,7 +73,7 @@ def _clearest_break(panel: Floats, seed: int, draws: int) -> Break | None:
     return None
 
 
-def _departures(panel: Floats, source: int, most_blocks: int) -> tuple[NDArray[np.int64], Floats]:
+def _departures(panel: Floats, source: int, most_blocks: int) -> tuple[Integers, Floats]:
     """The first period of each block, and the median over the others of how far the source lies above them in it.
 
     Each pair is scaled by its means over the periods that both have. Scaled over all its own periods, a source that
@@ -101,7 +100,7 @@ def _departures(panel: Floats, source: int, most_blocks: int) -> tuple[NDArray[n
     return periods[starts], departures / np.where(levels > 0, levels, 1)
 
 
-def _largest_shift(series: Floats) -> tuple[Floats, Floats, NDArray[np.int64]]:
+def _largest_shift(series: Floats) -> tuple[Floats, Floats, Integers]:
     """For each column: the t of its largest shift in mean, the autocorrelation around it, and where it starts."""
     length, columns = len(series), np.arange(series.shape[1])
     centred = series - series.mean(axis=0)

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from ..arrays import Floats, Integers
 from ..errors import DataError
-
-Floats = NDArray[np.float64]
 
 MOST_PANEL_CELLS = 50_000_000
 
@@ -22,7 +20,7 @@ class Index:
     sources: pl.Series
     standardised: Floats
     values: Floats
-    rows: NDArray[np.int64]
+    rows: Integers
 
 
 def build_index(

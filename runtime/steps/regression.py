@@ -9,6 +9,7 @@ from ...dsl.expression import Column, Expr
 from ...dsl.spec import lineage
 from ...dsl.terms import crossed
 from ...dsl.verbs.regression import NeweyWest, Regress
+from ..arrays import Mask
 from ..data.expressions.evaluate import evaluate
 from ..data.expressions.types import as_dates
 from ..data.files.column_types import is_missing
@@ -94,9 +95,12 @@ def _document_ids(table: Table) -> NDArray[np.uint64]:
 
 def _default_clusters(table: Table) -> list[pl.Series]:
     """Those of `Table.default_clusters()`, by keys that are the same in every cell."""
-    if HOLDOUT_GROUP in table.frame.columns:
-        return [table.column(HOLDOUT_GROUP).cast(pl.String).fill_null("").alias("the holdout's group")]
-    return [] if table.default_clusters() is None else [pl.Series("document", _document_ids(table))]
+    if HOLDOUT_GROUP not in table.frame.columns:
+        return [] if table.default_clusters() is None else [pl.Series("document", _document_ids(table))]
+    groups = table.column(HOLDOUT_GROUP).cast(pl.String).alias("the holdout's group")
+    if groups.has_nulls():
+        groups = groups.fill_null("no group, document " + pl.Series(_document_ids(table)).cast(pl.String))
+    return [groups]
 
 
 def _labels(node: Regress, table: Table) -> Labels | None:
@@ -115,7 +119,7 @@ def _labels(node: Regress, table: Table) -> Labels | None:
     return Labels(machine, labelled, evaluate(node.label_prob, table), power)
 
 
-def _require_held_out_labels(probability: Expr, table: Table, labelled: NDArray[np.bool_]) -> None:
+def _require_held_out_labels(probability: Expr, table: Table, labelled: Mask) -> None:
     """Those who coded a draft's sample have yet to see the held-out rows that `coding_sample()` drew."""
     held_out = table.held_out()
     if held_out is None or probability != Column("label_prob") or "sampled" not in table.columns:
@@ -129,7 +133,7 @@ def _require_held_out_labels(probability: Expr, table: Table, labelled: NDArray[
         )
 
 
-def _is_labelled(column: pl.Series) -> NDArray[np.bool_]:
+def _is_labelled(column: pl.Series) -> Mask:
     """In a coders' sheet, a cell that is blank or says NA has no label."""
     return np.asarray(~is_missing(column.cast(pl.String)).to_numpy())
 

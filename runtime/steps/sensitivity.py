@@ -10,13 +10,13 @@ from ...dsl.grid import PRIMARY, Cell
 from ...dsl.plan import Step
 from ...dsl.spec import TableNode
 from ...dsl.verbs.sensitivity import Sensitivity
+from ..arrays import Floats, Integers
 from ..data.table import ROW_ID
 from ..engine.functions import runs
 from ..engine.run import Run
 from ..errors import DataError, RunError
 from ..outcome import Figure, Note, Outcome
 from ..represent.weighting import apply, learn
-from ..validate.bootstrap import Floats, Integers
 from ..validate.pairing import shared_rows
 from ..validate.pretext import MOST_DOCUMENTS, cosine_distances, option_effects, pretext_scores
 from .represent import counts_of, teaching_rows, weighting_of

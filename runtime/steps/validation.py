@@ -9,6 +9,7 @@ import polars as pl
 from ...dsl.expression import Column
 from ...dsl.verbs.models import Model
 from ...dsl.verbs.validation import CodingSample, Compare, Reliability, Validate
+from ..arrays import Integers
 from ..data.expressions.evaluate import evaluate
 from ..data.groups import Groups
 from ..data.table import DOC_ID, ROW_ID, Table
@@ -19,7 +20,7 @@ from ..measure.models.predictions import Predictions
 from ..outcome import Exhibit, Figure, Note, Outcome, label
 from ..validate import remarks
 from ..validate.agreement import Grouping, measure_agreement
-from ..validate.bootstrap import Integers, Resampling
+from ..validate.bootstrap import Resampling
 from ..validate.comparison import measure_gains, require_same_truth
 from ..validate.estimates import Estimate, Estimates
 from ..validate.kinds import Pairs, pair_columns, with_gaps

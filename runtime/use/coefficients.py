@@ -3,15 +3,12 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from ...dsl.diagnostics import did_you_mean, listing
 from ..errors import DataError
 from ..validate.estimates import Estimate
-from .groupings import Floats
-from .variance import Dependence
+from .moments import Moments
 
 
 @dataclass(frozen=True)
@@ -25,23 +22,6 @@ class Coefficient:
     naive: float = math.nan
     labelled: float = math.nan
     power: float = math.nan
-
-
-@dataclass(frozen=True)
-class Moments:
-    """What resampling needs of a linear regression: a row for each of its rows, and a column for each coefficient.
-
-    With row `i` counted `w[i]` times, a coefficient moves by `w @ influence / (w @ information)`. Under
-    `vcov = "iid"`, `squares` has each row's squared residual times the coefficient's entry of the inverse Hessian.
-    Where rows come in groups, `directions` has those of the fit, times the root of each row's weight.
-    """
-
-    row_ids: NDArray[np.uint64]
-    dependence: Dependence
-    influence: Floats
-    information: Floats
-    squares: Floats | None = None
-    directions: Floats | None = None
 
 
 @dataclass(frozen=True)

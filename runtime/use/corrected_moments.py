@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Floats, Mask
 from ..errors import DataError
 from .estimator import MOST_STEPS, Design, descend, has_settled, triangle_of
 from .families import Family
-from .groupings import Floats, Mask
 from .variance import Dependence, outer_sum
 
 

@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from ...dsl.diagnostics import listing
+from ..arrays import Floats, Mask
 from ..errors import DataError
 from ..outcome import Note
-from .coefficients import Coefficient, Moments, Regression
+from .coefficients import Coefficient, Regression
 from .corrected_moments import CorrectedMoment, Solution
 from .estimator import Design, Fit, fit, independent_columns, triangle_of
 from .families import Family
 from .fixed_effects import absorb, absorbed_parameters
-from .groupings import Floats, Mask
 from .inference import dependence_notes, freedom_for, sandwich
 from .model_matrix import numbers
+from .moments import CorrectedMoments
 from .sample import Labels, Sample
 from .variance import Dependence, small_sample
 
@@ -29,7 +30,7 @@ _LARGEST_CHANCE_SURPLUS = 4
 _AMONG_LABELLED = " among the labelled rows"
 
 
-def correct(sample: Sample, family: Family, labels: Labels, notes: list[Note]) -> tuple[Regression, Moments]:
+def correct(sample: Sample, family: Family, labels: Labels, notes: list[Note]) -> Regression:
     assert sample.human is not None
     labelled = labels.labelled[sample.rows]
     probability = _probabilities(labels, sample.rows)
@@ -68,14 +69,15 @@ def correct(sample: Sample, family: Family, labels: Labels, notes: list[Note]) -
     notes += dependence_notes(dependence.take(labelled), _AMONG_LABELLED)
     if sample.dependence.kind == "iid":
         notes.append(Note('Labelled and unlabelled rows never have one variance, so `vcov` is "hetero" here.'))
-    row_ids = np.flatnonzero(sample.rows).astype(np.uint64)
-    moments = Moments(row_ids, dependence, np.column_stack(influence), np.column_stack(information))
-    if dependence.groupings:
-        directions = np.zeros((len(labelled), len(pilot.names)))
-        directions[labelled] = pilot.weighted_directions
-        moments = replace(moments, directions=directions)
+    moments = None
+    if family.name == "gaussian":
+        directions = np.zeros((len(labelled), len(pilot.names) if dependence.groupings else 0))
+        directions[labelled] = pilot.weighted_directions[:, : directions.shape[1]]
+        moments = CorrectedMoments(
+            sample.row_ids, dependence, directions, *map(np.column_stack, (influence, information))
+        )
     r2 = math.nan if sample.design.effects else pilot.r2
-    return Regression(tuple(coefficients), len(labelled), r2, labels=len(human.outcome)), moments
+    return Regression(tuple(coefficients), len(labelled), r2, labels=len(human.outcome), moments=moments)
 
 
 def _probabilities(labels: Labels, rows: Mask) -> Floats:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..arrays import Floats, Mask
 from ..errors import DataError
 from .families import Family
 from .fixed_effects import absorb, absorbed_parameters
-from .groupings import Floats, Grouping, Mask
+from .groupings import Grouping
 
 MOST_STEPS = 100
 _MOST_HALVINGS = 40

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from .groupings import Floats, Mask
+from ..arrays import Floats, Mask
 
 # Keeps a row that is predicted with certainty from dividing by zero. It changes steps, and not where they end.
 _LEAST_CURVATURE = 1e-14

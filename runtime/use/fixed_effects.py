@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from ..arrays import Floats, Mask
 from ..errors import DataError
-from .groupings import Floats, Grouping, Mask
+from .groupings import Grouping
 
 _TOLERANCE = 1e-13
 _MOST_STEPS = 20_000

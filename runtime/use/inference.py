@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import DataError
 from ..outcome import Note
 from .families import Family
-from .groupings import Floats
 from .variance import Dependence, outer_sum, without_negative_directions
 
 _ENOUGH_CLUSTERS = 20

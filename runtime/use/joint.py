@@ -6,21 +6,21 @@ counts with five columns for each cell, whatever their terms, fixed effects and 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
 
 import numpy as np
 
+from ..arrays import Floats, Mask
 from ..data.shards import Map, map_in_turn
-from .coefficients import Moments, Regression
-from .groupings import Floats, Grouping, Integers, Mask
+from .coefficients import Regression
+from .moments import Moments, PlainMoments
 from .resampling import Counts, Scheme
-from .variance import outer_sum
+from .shortfalls import left_by_blocks, left_by_controls, left_by_effects
 
 DRAWS = 1_000
 _SUMS = 5
-_LEAST_LEFT = 0.01
 # Units times columns that are held at once.
 _ENTRIES_AT_ONCE = 2**21
 
@@ -50,7 +50,8 @@ def joint_p(
 
     A cell that failed stays in the curve with a t statistic of zero, as observed and in every draw.
     """
-    scheme = Scheme.covering(lambda: (cell.moments for load in cells if (cell := load())))
+    # Backwards, because the cells that were loaded last are still in memory.
+    scheme = Scheme.covering(lambda: (cell.moments for load in reversed(cells) if (cell := load())))
     at_once = max(1, _ENTRIES_AT_ONCE // (_SUMS * scheme.units))
     batches, medians = [cells[start : start + at_once] for start in range(0, len(cells), at_once)], []
     for counts in scheme.counts(draws, seed):
@@ -72,8 +73,8 @@ def _observed_and_drawn(cells: Sequence[Loader], scheme: Scheme, counts: Counts)
             position = cell.regression.position(cell.term)
             coefficient = cell.regression.coefficients[position]
             distances[place], errors[place] = coefficient.value - cell.bound, coefficient.se
-            factors[place] = _fill(columns[place], cell.moments, position, scheme) * scheme.variance_kept
-            is_iid[place] = cell.moments.squares is not None
+            factors[place] = _fill(columns[place], cell.moments, position, scheme)
+            is_iid[place] = cell.moments.dependence.kind == "iid"
     sums = (counts @ columns.reshape(-1, scheme.units).T).T.reshape(len(cells), _SUMS, -1)
     return _ratio(distances, errors), _t_statistics(sums, is_iid, factors)
 
@@ -85,15 +86,16 @@ def _fill(columns: Floats, moments: Moments, position: int, scheme: Scheme) -> f
     and q·q within the block. Each copy of a block is independent of the others, so no product crosses blocks.
     """
     units = scheme.units_of(moments)
-    p, q = moments.influence[:, position], moments.information[:, position]
+    p, q = moments.influence_and_information(position)
     columns[0], columns[1] = scheme.by_block(p, units), scheme.by_block(q, units)
-    if moments.squares is not None:
-        columns[2] = scheme.by_block(moments.squares[:, position], units)
+    factor = left_by_blocks(p, scheme, units) * left_by_effects(moments, position, scheme, units)
+    if moments.dependence.kind == "iid":
+        assert isinstance(moments, PlainMoments)
+        columns[2] = scheme.by_block(moments.squares(position), units)
         columns[3] = scheme.by_block(np.ones(len(p)), units)
-        return 1.0
-    factor = 1.0
-    if (groups := _variance_groups(moments, scheme, units)) is not None:
-        factor = _left_by_controls(moments, position, groups)
+        return factor
+    if groups := scheme.variance_groups(moments, units):
+        factor *= left_by_controls(moments, position, groups)
         p, q = groups.sums(np.array([p, q]).T).T
         units = groups.member_values(units)
     lags = moments.dependence.lag_weights()
@@ -101,37 +103,6 @@ def _fill(columns: Floats, moments: Moments, position: int, scheme: Scheme) -> f
         lagged = [(lag, weight * reduce(add, (a[:-lag] * b[lag:] for a, b in pairs))) for lag, weight in lags]
         column[:] = scheme.by_block(reduce(add, (a * b for a, b in pairs)), units, lagged)
     return factor * len(p) / max(len(p) - 1, 1)
-
-
-def _left_by_controls(moments: Moments, position: int, groups: Grouping) -> float:
-    """Fitting the other regressors shrinks a clustered or Newey-West variance, and the draws do not fit them again.
-
-    This is the factor by which it does if errors are independent (Bell and McCaffrey's), beyond what fitting the
-    tested term within the draws' `groups` costs, and beyond what the cell's own small-sample factor restores.
-    """
-    assert moments.directions is not None
-    rows, terms = moments.directions.shape
-    tested = moments.directions[:, [position]] / np.linalg.norm(moments.directions[:, position])
-    basis = np.linalg.qr(moments.directions).Q
-    lost_to_all = np.trace(outer_sum(basis * tested, moments.dependence))
-    lost_in_draws = outer_sum(tested**2, replace(moments.dependence, groupings=(groups,)))[0, 0]
-    left, left_in_draws = max(1 - lost_to_all, _LEAST_LEFT), max(1 - lost_in_draws, _LEAST_LEFT)
-    return float(left / left_in_draws * (rows - 1) / (rows - terms))
-
-
-def _variance_groups(moments: Moments, scheme: Scheme, units: Integers) -> Grouping | None:
-    """The cell's clusters or periods, cut where they span units, and in the units' order.
-
-    Clusters of several ways come to one: within a cluster of the first way, the second cancels against their crossing.
-    """
-    groupings = moments.dependence.groupings
-    if not groupings:
-        return None
-    drawn = Grouping("", units, np.arange(scheme.units))
-    for grouping in groupings:
-        if scheme.name and scheme.name[1] == grouping.name and grouping.is_nested_in(drawn):
-            return grouping
-    return drawn.crossed_with(min(groupings, key=lambda grouping: grouping.size))
 
 
 def _t_statistics(sums: Floats, is_iid: Mask, factors: Floats) -> Floats:

@@ -7,8 +7,8 @@ from math import prod
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats
 from ..errors import DataError
-from .groupings import Floats
 
 INTERCEPT = "(Intercept)"
 MOST_COEFFICIENTS = 2_000
@@ -25,7 +25,7 @@ def numbers(column: pl.Series) -> Floats:
     """As in R, a date counts days and a time seconds. A missing value is NaN."""
     if column.dtype == pl.Datetime:
         column = column.dt.epoch("us") / 1e6
-    return np.asarray(column.to_physical().to_numpy(), np.float64)
+    return np.asarray((column.to_physical() if column.dtype == pl.Date else column).to_numpy(), np.float64)
 
 
 def levels_of(column: pl.Series) -> list[str]:

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from .coefficients import Moments
-from .groupings import Floats, Grouping, Integers
+from ..arrays import Floats, Integers
+from ..validate.bootstrap import count_draws
+from .groupings import Grouping
+from .moments import Moments
 
 # Draws times units that are held at once: all 1,000 draws, up to 16,000 units.
 _ENTRIES_AT_ONCE = 2**24
@@ -80,6 +82,16 @@ class Scheme:
             return self.row_units
         return self.row_units[np.searchsorted(self.row_ids, cell.row_ids)]
 
+    def variance_groups(self, cell: Moments, units: Integers) -> Grouping | None:
+        """The cell's clusters or periods, cut where they span its `units`, and in the units' order.
+
+        Clusters of several ways come to one: within a cluster of the first, the second cancels against their crossing.
+        """
+        if own := _grouping_called(self.name, cell):
+            return own
+        coarsest = cell.dependence.coarsest
+        return coarsest and Grouping("", units, np.arange(self.units)).crossed_with(coarsest)
+
     def by_block(self, values: Floats, units: Integers, lagged: Sequence[tuple[int, Floats]] = ()) -> Floats:
         """For the block that starts at each unit, the sum of the values whose units it holds.
 
@@ -105,8 +117,7 @@ class Scheme:
         blocks, at_once = round(self.units / self.block), max(1, _ENTRIES_AT_ONCE // self.units)
         for done in range(0, draws, at_once):
             counts = np.empty((min(at_once, draws - done), self.units))
-            for row in counts:
-                row[:] = np.bincount(generator.integers(self.units, size=blocks), minlength=self.units)
+            count_draws(counts, blocks, generator)
             # A draw of long blocks has few of them.
             yield csr_array(counts) if self.block >= _SPARSE_BLOCK else counts
 
@@ -122,8 +133,15 @@ def _union(known: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
     return np.compress(np.concatenate([[True], merged[1:] != merged[:-1]]), merged)
 
 
+def _grouping_called(name: Identity | None, cell: Moments) -> Grouping | None:
+    return next((grouping for grouping in cell.dependence.groupings if _identity(cell, grouping) == name), None)
+
+
 def _units_by_key(cell: Moments, name: Identity | None, keys: NDArray[Any]) -> Integers | None:
-    for grouping in cell.dependence.groupings:
-        if _identity(cell, grouping) == name:
-            return np.searchsorted(keys, grouping.keys).astype(np.int64)[grouping.codes]
-    return None
+    grouping = _grouping_called(name, cell)
+    if grouping is None:
+        return None
+    # The cell's keys are among the scheme's, so as many are the same.
+    if grouping.size == len(keys):
+        return grouping.codes
+    return np.searchsorted(keys, grouping.keys).astype(np.int64)[grouping.codes]

@@ -10,12 +10,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...dsl.diagnostics import listing
+from ..arrays import Floats, Integers, Mask
 from ..errors import DataError
 from ..outcome import Note
 from .estimator import Design
 from .families import FAMILIES, Family
 from .fixed_effects import informative_rows
-from .groupings import Floats, Grouping, Mask
+from .groupings import Grouping
 from .model_matrix import Term, is_categorical, is_level, levels_of, model_matrix, numbers
 from .variance import Dependence
 
@@ -58,6 +59,7 @@ class Sample:
     design: Design
     dependence: Dependence
     rows: Mask
+    row_ids: NDArray[np.uint64]
     human: Design | None = None
     notes: list[Note] = field(default_factory=list)
 
@@ -74,11 +76,11 @@ def draw_up(problem: Problem, shuffle_seed: int | None = None) -> Sample:
     outcome = _outcome(variables[problem.outcome].alias(problem.outcome), family)
     if shuffle_seed is not None:
         outcome = outcome[_shuffled(labelled[rows], shuffle_seed)]
-    effects = [Grouping.of(effect.filter(rows)) for effect in problem.effects]
+    effects = [Grouping.of(_only(effect, rows)) for effect in problem.effects]
     if effects:
         kept = _informative(effects, [] if labels else family.extremes(outcome), notes)
         stacked_kept = np.concatenate([kept, kept[labelled[rows]]])
-        variables = {name: column.filter(stacked_kept) for name, column in variables.items()}
+        variables = {name: _only(column, stacked_kept) for name, column in variables.items()}
         outcome, is_human = outcome[stacked_kept], is_human[stacked_kept]
         effects = [effect.take(kept) for effect in effects]
         rows[rows] = kept
@@ -90,7 +92,8 @@ def draw_up(problem: Problem, shuffle_seed: int | None = None) -> Sample:
     if labels:
         same_rows = design.take(labelled[rows])
         human = Design(outcome[is_human], matrix[is_human], design.names, same_rows.weights, same_rows.effects)
-    return Sample(design, _dependence(problem, rows), rows, human, notes)
+    row_ids = np.flatnonzero(rows).astype(np.uint64) if problem.row_ids is None else problem.row_ids[rows]
+    return Sample(design, _dependence(problem, rows), rows, row_ids, human, notes)
 
 
 def _regressors(problem: Problem, variables: Mapping[str, pl.Series], rows: int) -> tuple[Floats, list[str]]:
@@ -110,7 +113,7 @@ def _complete_rows(problem: Problem, notes: list[Note]) -> Mask:
     machine = problem.labels.machine if problem.labels else {}
     columns = [machine.get(name, column).alias(name) for name, column in problem.variables.items()]
     columns += [*problem.effects, *problem.groups, *([] if problem.weights is None else [problem.weights])]
-    gaps = {column.name: unusable(column) for column in columns}
+    gaps = {column.name: _unusable(column) for column in columns}
     rows: Mask = ~np.logical_or.reduce(list(gaps.values()))
     where = ", ".join(f"`{name}` ({gap.sum():,})" for name, gap in gaps.items() if gap.any())
     if not rows.any():
@@ -128,9 +131,15 @@ def _complete_rows(problem: Problem, notes: list[Note]) -> Mask:
     return rows
 
 
-def unusable(column: pl.Series) -> Mask:
-    gaps: Mask = ~np.isfinite(column.to_numpy()) if column.dtype.is_float() else column.is_null().to_numpy()
-    return gaps
+def _only(column: pl.Series, rows: Mask) -> pl.Series:
+    """Each call of Polars costs as much as a pass over thousands of rows, and a grid makes it in every cell."""
+    return column if rows.all() else column.filter(rows)
+
+
+def _unusable(column: pl.Series) -> Mask:
+    if column.dtype.is_float():
+        return np.asarray(~np.isfinite(column.to_numpy()))
+    return column.is_null().to_numpy() if column.has_nulls() else np.zeros(len(column), dtype=np.bool_)
 
 
 def _weights(column: pl.Series, rows: Mask) -> Floats:
@@ -146,10 +155,10 @@ def _weights(column: pl.Series, rows: Mask) -> Floats:
 def _stacked(name: str, problem: Problem, rows: Mask, labelled: Mask) -> pl.Series:
     human = problem.variables[name]
     if problem.labels is None:
-        return human if rows.all() else human.filter(rows)
+        return _only(human, rows)
     machine = problem.labels.machine.get(name, human).filter(rows)
     human = human.filter(rows & labelled)
-    if gaps := unusable(human).sum():
+    if gaps := _unusable(human).sum():
         raise DataError(
             f"`{name}` is missing or infinite for some human labels",
             "dropping those rows would bias the correction: use a term that every label has a value for",
@@ -183,7 +192,7 @@ def _outcome(column: pl.Series, family: Family) -> Floats:
     return outcome
 
 
-def _shuffled(labelled: Mask, seed: int) -> NDArray[np.int64]:
+def _shuffled(labelled: Mask, seed: int) -> Integers:
     """An order for the stacked rows. Labelled rows trade among themselves, and a label keeps its proxy."""
     generator = np.random.default_rng(seed)
     order = np.arange(len(labelled))
@@ -206,7 +215,7 @@ def _informative(effects: Sequence[Grouping], extremes: Sequence[Mask], notes: l
 def _dependence(problem: Problem, rows: Mask) -> Dependence:
     if problem.vcov == "newey_west" and is_categorical(time := problem.groups[0]):
         raise DataError(f"the time `{time.name}` must be dates or numbers", "convert it with `as.Date()`")
-    groupings = tuple(Grouping.of(column.filter(rows)) for column in problem.groups)
+    groupings = tuple(Grouping.of(_only(column, rows)) for column in problem.groups)
     dependence = Dependence(problem.vcov, groupings, problem.lags)
     dependence.require_enough_groups()
     return dependence

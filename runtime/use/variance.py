@@ -9,9 +9,10 @@ from itertools import combinations
 
 import numpy as np
 
+from ..arrays import Floats, Mask
 from ..errors import DataError
 from .fixed_effects import absorbed_parameters
-from .groupings import Floats, Grouping, Mask
+from .groupings import Grouping
 
 FEWEST_CLUSTERS = 3
 
@@ -33,6 +34,10 @@ class Dependence:
     @property
     def coarsest(self) -> Grouping | None:
         return min(self.groupings, key=lambda grouping: grouping.size, default=None)
+
+    def cut_across_by(self, effects: Sequence[Grouping]) -> tuple[Grouping, ...]:
+        """An effect that lies within clusters costs nothing more, for the clusters are counted already."""
+        return tuple(effect for effect in effects if not any(map(effect.is_nested_in, self.groupings)))
 
     def lag_weights(self) -> list[tuple[int, float]]:
         """Bartlett's, each for the lag and its lead together."""
@@ -74,9 +79,7 @@ def small_sample(dependence: Dependence, rows: int, slopes: int, effects: Sequen
     if grouping is None:
         freedom = rows - slopes - absorbed_parameters(effects)
         return rows / freedom, freedom
-    # An effect that lies within clusters costs nothing more, for the clusters are counted already.
-    counted = [effect for effect in effects if not any(map(effect.is_nested_in, dependence.groupings))]
-    parameters = slopes + max(absorbed_parameters(counted), bool(effects))
+    parameters = slopes + max(absorbed_parameters(dependence.cut_across_by(effects)), bool(effects))
     return grouping.size / (grouping.size - 1) * (rows - 1) / (rows - parameters), grouping.size - 1
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats, Integers, Mask
 from . import gaps, metrics
-from .bootstrap import Bootstrap, Flags, Floats, Integers, Resampling, rows_by_code
+from .bootstrap import Bootstrap, Resampling, rows_by_code
 from .estimates import Estimate, Group
 from .kinds import Pairs, class_codes
 
@@ -70,7 +71,7 @@ def _of_rows(pairs: Pairs, classes: list[str], bootstrap: Bootstrap) -> list[Est
     return sorted(found + _unseen(pairs, bootstrap), key=lambda row: bool(row.group))
 
 
-def _contests(pairs: Pairs, classes: list[str]) -> list[tuple[Floats, Flags]]:
+def _contests(pairs: Pairs, classes: list[str]) -> list[tuple[Floats, Mask]]:
     """The scores whose areas under the curve are averaged: the later class's of two, or else each class's."""
     if pairs.class_scores is not None:
         scored = list(enumerate(pairs.order))[len(pairs.order) == 2 :]

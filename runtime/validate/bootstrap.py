@@ -10,13 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Floats, Integers, Mask
 from .estimates import Estimate
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 # Independent units that are dealt at random into pools stay independent, so resampling the pools estimates the same
 # variance. Past this many, more would add less precision than a thousand draws can show.
@@ -47,6 +43,15 @@ def rows_by_code(codes: Integers, count: int) -> list[Integers]:
     return np.split(order, np.cumsum(np.bincount(codes, minlength=count))[:-1])
 
 
+def count_draws(counts: Floats, picks: int, random: np.random.Generator) -> None:
+    """Fill each row with how often each column comes up in so many picks with replacement."""
+    # A few draws at a time, so that the counting stays in the processor's cache.
+    units = counts.shape[1]
+    for rows in np.array_split(counts, min(len(counts), 1 + counts.size // 32_000)):
+        picked = random.integers(units, size=(len(rows), picks)) + units * np.arange(len(rows))[:, None]
+        rows[:] = np.bincount(picked.ravel(), minlength=rows.size).reshape(rows.shape)
+
+
 @dataclass(frozen=True)
 class Bootstrap:
     """Resamples of `n` rows. A total, and so a metric, is an array: the observed value first, then each draw's."""
@@ -56,23 +61,23 @@ class Bootstrap:
     draws: int
     random: np.random.Generator
 
-    def subset(self, keep: Flags) -> "Bootstrap":
+    def subset(self, keep: Mask) -> "Bootstrap":
         """A bootstrap of some of the rows."""
         if keep.all():
             return self
         clusters = None if self.clusters is None else number_clusters(self.clusters[keep])
         return Bootstrap(int(keep.sum()), clusters, self.draws, self.random)
 
-    def total(self, values: Floats | Flags | None = None) -> Floats:
+    def total(self, values: Floats | Mask | None = None) -> Floats:
         """The sum of the values, or the number of rows."""
         return self._weights @ np.bincount(self._pools, values, self._pool_count)
 
-    def totals_by(self, codes: Integers, count: int, values: Floats | Flags | None = None) -> Floats:
+    def totals_by(self, codes: Integers, count: int, values: Floats | Mask | None = None) -> Floats:
         """As `total`, with a column for each of the codes 0 to count - 1."""
         sums = np.bincount(self._pools * count + codes, values, self._pool_count * count)
         return self._weights @ sums.reshape(-1, count)
 
-    def share(self, metric: str, flags: Flags) -> Estimate:
+    def share(self, metric: str, flags: Mask) -> Estimate:
         """The share of all rows that are flagged."""
         if self.clusters is None:
             return self.ratio(metric, np.array([flags.mean()]))
@@ -130,10 +135,7 @@ class Bootstrap:
     def _weights(self) -> Floats:
         count = self._pool_count
         weights = np.ones((1 + self.draws, count))
-        # A few draws at a time, so that the counting stays in the processor's cache.
-        for block in np.array_split(weights[1:], 1 + self.draws * count // 32_000):
-            picks = self.random.integers(count, size=block.shape) + count * np.arange(len(block))[:, None]
-            block[:] = np.bincount(picks.ravel(), minlength=block.size).reshape(block.shape)
+        count_draws(weights[1:], count, self.random)
         return weights
 
 

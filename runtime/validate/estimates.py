@@ -109,17 +109,6 @@ class Estimates:
             f"it is reported for: {groups}",
         )
 
-    def p_value(
-        self,
-        metric: str,
-        operator: str,
-        bound: float,
-        group: Mapping[str, str] | None = None,
-        sample: str | None = None,
-    ) -> float:
-        """The p-value for "metric OPERATOR bound"; a `DataError` if that metric or group isn't there."""
-        return self.find(metric, group, sample).p_value(operator, bound)
-
 
 def _wilson(share: float, reach: float) -> tuple[float, float]:
     if math.isnan(share + reach):

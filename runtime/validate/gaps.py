@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from .bootstrap import Flags, Floats, Integers, rows_by_code
+from ..arrays import Floats, Integers, Mask
+from .bootstrap import rows_by_code
 from .metrics import placements
 
 LEVEL = 0.05
@@ -27,7 +28,7 @@ class Gap:
     n: int
 
 
-def accuracy_gap(right: Flags, groups: Integers, clusters: Integers | None) -> Gap | None:
+def accuracy_gap(right: Mask, groups: Integers, clusters: Integers | None) -> Gap | None:
     """Without clusters, and with groups of like size, this is Pearson's chi-squared test."""
     return _test("accuracy", right.astype(np.float64), groups, groups, clusters, LEVEL)
 
@@ -41,7 +42,7 @@ def error_gap(errors: Floats, groups: Integers, clusters: Integers | None) -> Ga
     return Gap("mae", min(1.0, 2 * min(size.p, direction.p)), size.detectable, size.n)
 
 
-def auc_gap(scores: Floats, positive: Flags, groups: Integers, clusters: Integers | None) -> Gap | None:
+def auc_gap(scores: Floats, positive: Mask, groups: Integers, clusters: Integers | None) -> Gap | None:
     """Compares the groups that hold both classes."""
     placed = np.full(len(scores), np.nan)
     for rows in rows_by_code(groups, int(groups.max()) + 1):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats, Integers, Mask
 from ..errors import DataError
-from .bootstrap import Flags, Floats, Integers
 
 MOST_CLASSES = 2_000
 SPELLING_HINT = "spell the classes alike with mutate() and recode(), tolower() or str_trim()"
@@ -26,7 +26,7 @@ class Pairs:
     """The classes whose order is declared, by a factor or a model."""
     class_scores: Floats | None = None
     """A model's score for each row and each class of `order`."""
-    seen: Flags | None = None
+    seen: Mask | None = None
 
     def take(self, rows: Integers) -> "Pairs":
         return replace(
@@ -38,7 +38,7 @@ class Pairs:
             seen=None if self.seen is None else self.seen[rows],
         )
 
-    def complete(self) -> Flags:
+    def complete(self) -> Mask:
         return (self.truth.is_not_null() & self.estimate.is_not_null()).to_numpy()
 
     def classes(self) -> list[str]:

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .bootstrap import Bootstrap, Flags, Floats, Integers, rows_by_code
+from ..arrays import Floats, Integers, Mask
+from .bootstrap import Bootstrap, rows_by_code
 from .estimates import Estimate
 
 
@@ -81,7 +82,7 @@ def variation(bootstrap: Bootstrap, centred: Floats) -> Floats:
     return np.where(about_mean > 1e-12 * squares, about_mean, np.nan)
 
 
-def auc(bootstrap: Bootstrap, contests: Sequence[tuple[Floats, Flags]]) -> Estimate:
+def auc(bootstrap: Bootstrap, contests: Sequence[tuple[Floats, Mask]]) -> Estimate:
     """The mean area under the curve, over pairs of scores and the rows that should score high.
 
     The draws average each row's placement (DeLong's), so that no draw sorts the scores again.
@@ -100,7 +101,7 @@ def auc(bootstrap: Bootstrap, contests: Sequence[tuple[Floats, Flags]]) -> Estim
     return replace(found, n=bootstrap.n)
 
 
-def placements(scores: Floats, positive: Flags) -> Floats:
+def placements(scores: Floats, positive: Mask) -> Floats:
     """For each row, the share of the other class's rows that it is rightly ordered with; a tie counts half."""
     levels, ranks = np.unique(scores, return_inverse=True)
     positives, negatives = (np.bincount(ranks[side], minlength=len(levels)) for side in (positive, ~positive))

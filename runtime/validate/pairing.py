@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from ..arrays import Integers
 from ..errors import DataError
-from .bootstrap import Integers
 
 
 def shared_rows(ids: Sequence[pl.DataFrame]) -> list[Integers]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from .bootstrap import Floats, Integers
+from ..arrays import Floats, Integers
 
 MOST_DOCUMENTS = 500
 

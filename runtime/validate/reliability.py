@@ -5,8 +5,9 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats, Integers
 from ..errors import DataError
-from .bootstrap import Bootstrap, Floats, Integers, Resampling
+from .bootstrap import Bootstrap, Resampling
 from .estimates import Estimate
 from .kinds import class_codes, plain_values, sorted_classes, spell_alike, with_gaps
 

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from ...dsl.diagnostics import listing
+from ..arrays import Integers
 from ..outcome import Note
 from .agreement import Agreement
-from .bootstrap import Integers
 from .gaps import LEVEL
 from .kinds import Pairs, class_codes, with_gaps
 

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats, Integers, Mask
 from ..data.table import first_appearance
 from ..errors import DataError
-from .bootstrap import Flags, Floats, Integers
 
 
-def draw_sample(strata: Integers, n: int, priorities: Floats) -> tuple[Flags, Floats]:
+def draw_sample(strata: Integers, n: int, priorities: Floats) -> tuple[Mask, Floats]:
     """The rows drawn, which are those of lowest priority in each stratum, and each row's probability of being drawn."""
     sizes = np.bincount(strata)
     if n > len(strata):
@@ -22,7 +22,7 @@ def draw_sample(strata: Integers, n: int, priorities: Floats) -> tuple[Flags, Fl
     return _draw(strata, _allocate(sizes, n), priorities)
 
 
-def draw_apart(strata: Integers, held_out: Flags, n: int, priorities: Floats) -> tuple[Flags, Floats]:
+def draw_apart(strata: Integers, held_out: Mask, n: int, priorities: Floats) -> tuple[Mask, Floats]:
     """`n` training rows, on which the held-out rows have no effect, and held-out rows at the same rates."""
     sampled, probability, training = np.zeros(len(strata), np.bool_), np.empty(len(strata)), ~held_out
     own = first_appearance(pl.DataFrame({"stratum": strata[training]}))
@@ -35,7 +35,7 @@ def draw_apart(strata: Integers, held_out: Flags, n: int, priorities: Floats) ->
     return sampled, probability
 
 
-def _draw(strata: Integers, quotas: Integers, priorities: Floats) -> tuple[Flags, Floats]:
+def _draw(strata: Integers, quotas: Integers, priorities: Floats) -> tuple[Mask, Floats]:
     sizes = np.bincount(strata)
     order = np.lexsort((priorities, strata))
     places = np.empty(len(strata), np.int64)

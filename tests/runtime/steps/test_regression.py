@@ -182,3 +182,17 @@ def test_a_logical_label_keeps_its_name_beside_a_probability(data, tmp_path):
     """
     terms = [coefficient.term for coefficient in run(READ + study, tmp_path).value("fit").coefficients]
     assert terms == ["(Intercept)", "upTRUE", "x", "upTRUE:x"]
+
+
+def test_stacked_rows_that_have_no_holdout_group_are_clustered_by_document(data, tmp_path):
+    pl.read_csv(tmp_path / "data.csv").reverse().write_csv(tmp_path / "more.csv")
+    study = """
+        first <- corpus("data.csv") |> holdout(0.2, group = firm) |> filter(half == 0) |> mutate(own = firm)
+        more <- corpus("more.csv") |> holdout(0.2) |> filter(half == 1) |> mutate(own = 100 + row_number())
+        both <- bind_rows(first, more)
+        default <- regress(y ~ x, data = both)
+        stated <- regress(y ~ x, data = both, vcov = ~own)
+    """
+    ran = run(study, tmp_path)
+    default, stated = (ran.value(step).coefficients[1] for step in ("default", "stated"))
+    assert (default.se, default.freedom) == (pytest.approx(stated.se), 25 + 100 - 1)

@@ -25,6 +25,6 @@ def test_it_covers_with_few_labels_and_few_errors(side):
     assert rates["width"] <= 1 + 1e-9
 
 
-@pytest.mark.parametrize("errors", ["independent", "clustered", "autocorrelated"])
-def test_the_joint_test_holds_its_level(errors):
-    assert 0.02 <= rejections(errors, runs=200, draws=199)[">"] <= 0.1
+@pytest.mark.parametrize("name", ["independent", "clustered", "autocorrelated"])
+def test_the_joint_test_holds_its_level(name):
+    assert 0.02 <= rejections(SIMULATIONS["NULLS"][name], runs=200, draws=199)[">"] <= 0.1

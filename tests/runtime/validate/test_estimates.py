@@ -42,7 +42,7 @@ def test_a_bound_outside_the_range_of_a_metric():
 def test_a_metric_that_is_not_there_is_named():
     gains = tuple(Estimate("r2_gain", 0.1, 9, error=0.05, sample="holdout", group=(("model", m),)) for m in "ab")
     estimates = Estimates((*gains, Estimate("error_gap_p", 0.3, 9, sample="holdout")), "holdout")
-    assert estimates.p_value("r2_gain", ">", 0, {"model": "b"}) == pytest.approx(0.02275, abs=1e-5)
+    assert estimates.find("r2_gain", {"model": "b"}).p_value(">", 0) == pytest.approx(0.02275, abs=1e-5)
     for metric, group, words in [
         ("auc", None, "no metric `auc`"),
         ("r2_gain", None, "model=a; model=b"),
@@ -50,10 +50,10 @@ def test_a_metric_that_is_not_there_is_named():
         ("error_gap_p", None, "no interval"),
     ]:
         with pytest.raises(DataError, match=words):
-            estimates.p_value(metric, ">", 0, group)
+            estimates.find(metric, group).p_value(">", 0)
 
 
 def test_an_empty_holdout_is_never_replaced_by_the_training_rows():
     estimates = Estimates((Estimate("accuracy", 0.9, 99, "share", 0.1, sample="training"),), "holdout")
     with pytest.raises(DataError, match="`holdout` has no rows"):
-        estimates.p_value("accuracy", ">", 0.5)
+        estimates.find("accuracy")
