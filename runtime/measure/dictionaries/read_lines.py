@@ -96,7 +96,7 @@ def parse_wordstat(text: str, path: Path) -> Parsed:
     for key, name, weight in leaves:
         # A line with no weight is a category without entries, unless it stands among entries or no line has a weight.
         if key and (key in weighted or not weighted):
-            parsed.entries.append(Entry(name.replace("_", " "), key, 1.0 if weight is None else weight))
+            parsed.entries.append(Entry(name.replace("_", " ").strip() or name, key, 1.0 if weight is None else weight))
             parsed.keys.append(key)
         else:
             parsed.keys.append((*key, name))

@@ -25,6 +25,7 @@ SAMPLES = {
         "ARTS\n\tHIGH\n\t\tOPERA* (1)\n\t\tBALLET\n\tFOLK_SONG (2.5)\nLAW\n\tUNUSED\n",
         [("OPERA*", "arts.high", 1), ("BALLET", "arts.high", 1), ("FOLK SONG", "arts", 2.5)],
     ),
+    "underscore.cat": ("SIGNS\n\t_ (1)\n", [("_", "signs", 1)]),
     "a.yml": (
         "# places\nEurope:\n  NO: &n [no, off, null, 007]\n  Other:\n    - new york*\nmood: {good: 2, bad: -1.5}\n",
         [
