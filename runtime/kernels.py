@@ -70,11 +70,11 @@ class _MachineCode(caching.NullCache):  # type: ignore[misc]
 
 @cache
 def _kernel_folder(package: Path) -> Path:
-    """A kernel holds those that it calls, so a package's kernels share a version.
+    """A kernel holds the constants that it uses and the kernels that it calls, so its version is its whole package's.
 
     It is code, so it is never taken from TEXTSPEC_CACHE, which may be shared or someone else's.
     """
-    version = hash_files(path for path in package.glob("*.py") if b"kernel" in path.read_bytes())
+    version = hash_files([Path(__file__), *package.glob("*.py")])
     checked = "-checked" if numba.config.BOUNDSCHECK else ""
     return Path(numba.config.CACHE_DIR or own_folder() / "kernels") / (version + checked)
 

@@ -45,7 +45,7 @@ def test_no_code_comes_from_a_cache_that_may_be_someone_elses(tmp_path, monkeypa
 
 
 def test_all_that_a_kernel_compiles_in_is_in_its_version():
-    """That covers the files of its own package that have the word "kernel". An edit elsewhere would go unseen."""
+    """That covers its own package. An edit elsewhere would go unseen."""
     imported = []
     for path in (ROOT / "runtime").rglob("*.py"):
         tree = ast.parse(path.read_bytes()).body
@@ -57,5 +57,12 @@ def test_all_that_a_kernel_compiles_in_is_in_its_version():
         imports = (node for node in tree if isinstance(node, ast.ImportFrom) and node.level)
         imported += [(path, node) for node in imports if used & {name.name for name in node.names}]
     assert imported
-    for path, node in imported:
-        assert node.level == 1 and b"kernel" in path.with_name(f"{node.module}.py").read_bytes(), (path, node.module)
+    assert [(path.name, node.module) for path, node in imported if node.level > 1 or "." in node.module] == []
+
+
+def test_an_edit_to_a_constant_gives_kernels_another_version(tmp_path):
+    versions = set()
+    for value in (1, 2):
+        (tmp_path / "constants.py").write_text(f"LIMIT = {value}")
+        versions.add(kernels._kernel_folder.__wrapped__(tmp_path))
+    assert len(versions) == 2
