@@ -158,6 +158,7 @@ NULLS = {
     "autocorrelated": Null("autocorrelated"),
     "AR(1) at 0.8, 200 periods": Null("autocorrelated", 200, 0.8),
     "AR(1) at 0.9, 200 periods": Null("autocorrelated", 200, 0.9),
+    "AR(1) at 0.95, 200 periods": Null("autocorrelated", 200, 0.95),
     "independent, effects of 3 rows": Null("independent", effect_size=3),
     "autocorrelated, effects of 2 rows": Null("autocorrelated", effect_size=2),
     "clustered, effects of 2 clusters": Null("clustered", effect_size=20),

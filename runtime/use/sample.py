@@ -113,7 +113,10 @@ def _complete_rows(problem: Problem, notes: list[Note]) -> Mask:
     machine = problem.labels.machine if problem.labels else {}
     columns = [machine.get(name, column).alias(name) for name, column in problem.variables.items()]
     columns += [*problem.effects, *problem.groups, *([] if problem.weights is None else [problem.weights])]
-    gaps = {column.name: _unusable(column) for column in columns}
+    gaps: dict[str, Mask] = {}
+    for column in columns:
+        # The default clusters may have the name of one of the study's columns.
+        gaps[column.name] = _unusable(column) | gaps.get(column.name, False)
     rows: Mask = ~np.logical_or.reduce(list(gaps.values()))
     where = ", ".join(f"`{name}` ({gap.sum():,})" for name, gap in gaps.items() if gap.any())
     if not rows.any():

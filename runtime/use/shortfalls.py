@@ -7,6 +7,7 @@ from dataclasses import replace
 from math import prod
 
 import numpy as np
+from scipy import special
 
 from ..arrays import Floats, Integers
 from .groupings import Grouping
@@ -64,7 +65,11 @@ def _left_by_effect(moments: PlainMoments, position: int, effect: Grouping, draw
     noise, shock = _noise_and_shock(moments.residuals, weights, drawn)
     parts = np.array([noise * of_noise, shock * of_shocks])
     unshrunk = (parts / np.maximum([noise_left, shocks_left], _LEAST_LEFT)).sum()
-    return float(parts.sum() / unshrunk * rows / (rows - effect.size + 1)) if unshrunk else 1.0
+    left = parts.sum() / unshrunk if unshrunk else 1
+    # Units that share a group's mean also count as fewer, which gives the t statistic longer tails.
+    units = np.count_nonzero(np.bincount(unit))
+    as_drawn, as_fitted = special.stdtrit(np.maximum([units - 1, units * left - 1], 1), 0.975)
+    return float(left * (as_drawn / as_fitted) ** 2 * rows / (rows - effect.size + 1))
 
 
 def _noise_and_shock(residuals: Floats, weights: Floats, drawn: Grouping) -> tuple[float, float]:
@@ -80,13 +85,13 @@ def _noise_and_shock(residuals: Floats, weights: Floats, drawn: Grouping) -> tup
 def left_by_blocks(influence: Floats, scheme: Scheme, units: Integers) -> float:
     """Blocks miss the dependence that outlasts them, the more the shorter they are.
 
-    So what they gain over blocks a third as long is added once more, as in Vats and Flegal's lugsail window.
+    So what they gain over blocks a quarter as long is added once more, as in Vats and Flegal's lugsail window.
     """
     if scheme.block == 1:
         return 1.0
     long, short = (
         _sum_of_squares(blocks.by_block(influence, units)) / (blocks.block * blocks.variance_kept)
-        for blocks in (scheme, replace(scheme, block=max(scheme.block // 3, 1)))
+        for blocks in (scheme, replace(scheme, block=max(scheme.block // 4, 1)))
     )
     return scheme.variance_kept * (long / (2 * long - short) if long > short else 1)
 

@@ -196,3 +196,14 @@ def test_stacked_rows_that_have_no_holdout_group_are_clustered_by_document(data,
     ran = run(study, tmp_path)
     default, stated = (ran.value(step).coefficients[1] for step in ("default", "stated"))
     assert (default.se, default.freedom) == (pytest.approx(stated.se), 25 + 100 - 1)
+
+
+def test_a_column_called_document_keeps_its_gaps_beside_the_default_clusters(data, tmp_path):
+    study = """
+        units <- corpus("data.csv") |> mutate(document = gappy) |> sentences()
+        named <- regress(y ~ document, data = units)
+        plain <- regress(y ~ gappy, data = units)
+    """
+    ran = run(study, tmp_path)
+    assert ran.value("named").rows == 2 * (ROWS - 7)
+    assert ran.value("named").coefficients[1].value == ran.value("plain").coefficients[1].value

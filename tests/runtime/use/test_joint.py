@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from scipy import signal
+from scipy import signal, stats
 
 from textspec.runtime.use import joint, resampling, shortfalls
 from textspec.runtime.use.regression import regress
@@ -196,6 +196,8 @@ def test_what_fixed_effects_leave_of_a_clustered_variance_follows_from_their_hat
     errors = [np.eye(ROWS) * (residuals**2 - shock * weights).mean(), shocks * shock]
     parts = np.array([tested @ own @ tested for own in errors])
     left = np.array([tested @ (net @ own @ net * together) @ tested for own in errors]) / parts
-    expected = parts.sum() / (parts / left).sum() * ROWS / (ROWS - dummies.shape[1] + 1)
+    kept = parts.sum() / (parts / left).sum()
+    tails = (stats.t.ppf(0.975, 16 - 1) / stats.t.ppf(0.975, 16 * kept - 1)) ** 2
+    expected = kept * tails * ROWS / (ROWS - dummies.shape[1] + 1)
     assert expected < 0.95
     assert shortfalls.left_by_effects(moments, 0, scheme, scheme.units_of(moments)) == pytest.approx(expected)

@@ -25,6 +25,8 @@ def test_it_covers_with_few_labels_and_few_errors(side):
     assert rates["width"] <= 1 + 1e-9
 
 
-@pytest.mark.parametrize("name", ["independent", "clustered", "autocorrelated"])
+@pytest.mark.parametrize(
+    "name", ["independent", "clustered", "AR(1) at 0.9, 200 periods", "clustered, effects of 2 random rows"]
+)
 def test_the_joint_test_holds_its_level(name):
     assert 0.02 <= rejections(SIMULATIONS["NULLS"][name], runs=200, draws=199)[">"] <= 0.1
