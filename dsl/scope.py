@@ -99,9 +99,9 @@ class Scope:
 
     def is_null(self, node: Syntax) -> bool:
         node = self.substitute(node)
-        return isinstance(node, Null) or (
-            isinstance(node, Name) and self.peek(node) is None and self.value(node) is None
-        )
+        # Only the value makes it depend on that step's axes.
+        names_null = isinstance(node, Name) and self.peek(node) is None and self.value(node) is None
+        return names_null or isinstance(node, Null)
 
     def is_constant(self, function: str) -> bool:
         return issubclass(all_verbs().get(function, Spec), Constant)
