@@ -102,7 +102,9 @@ def race(
     (path,) = finished(trainer.fit(problem.lambdas, CLOSE))
     objectives = problem.objectives(path.intercepts, path.weights.toarray())
 
-    task = Task(Predictors(counts=(counts,)), (features,), rows, outcome, classes, Learner())
+    task = Task(
+        Predictors(counts=(counts,)), (features,), rows, outcome, classes, Learner(penalties=tuple(problem.lambdas))
+    )
     folds = [Fold(rows[problem.folds != fold], rows[problem.folds == fold]) for fold in range(FOLDS)]
     threads = Threads(usable_cores())
     ours = timed(lambda: train(task, folds, map_folds=threads.map)).seconds

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 import simplemma
-import Stemmer
+import snowballstemmer
 from sklearn.feature_extraction.text import CountVectorizer
 
 from ._articles import articles
@@ -48,7 +48,10 @@ def main() -> None:
         _side_by_side(
             job, texts, f'pattern = r"({pattern})"', functools.partial(CountVectorizer, token_pattern=pattern)
         )
-    stemmers = {"snowball": Stemmer.Stemmer("english").stemWord, "lemma": lambda word: simplemma.lemmatize(word, "en")}
+    stemmers = {
+        "snowball": snowballstemmer.stemmer("english").stemWord,
+        "lemma": lambda word: simplemma.lemmatize(word, "en"),
+    }
     for stem, change in stemmers.items():
         _side_by_side(f'`stem = "{stem}"`', texts, f'"sklearn", stem = "{stem}"', _by_word(change))
     for script, letters in _ALPHABETS.items():

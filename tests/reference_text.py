@@ -79,9 +79,9 @@ def stem_of(word, stem):
 
         return PorterStemmer().stem(word, to_lowercase=False)
     if stem == "snowball":
-        import Stemmer
+        import snowballstemmer
 
-        return Stemmer.Stemmer("english").stemWord(word) or word
+        return snowballstemmer.stemmer("english").stemWord(word) or word
     return word
 
 

@@ -63,8 +63,8 @@ def _check_penalties(learner: Learner, penalties: tuple[float, ...] | Member | N
 class Lasso(Penalised):
     """Least squares or logistic regression that penalises the sum of the weights' sizes, and so keeps few terms.
 
-    With neither `lambda` nor `C`, `cv()` chooses from a path of 100 values of `lambda`. No feature is standardised, and
-    columns that are not text are never penalised.
+    With neither `lambda` nor `C`, `cv()` chooses from a path of 100 values of `lambda`, which goes on while its
+    weakest is the best. No feature is standardised, and columns that are not text are never penalised.
     """
 
 

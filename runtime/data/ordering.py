@@ -8,11 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...dsl.expression import Apply, Expr
+from ..arrays import Mask
 from .expressions.evaluate import evaluate
 from .groups import Groups
 from .table import Table
-
-Mask = NDArray[np.bool_]
 
 
 def sort_key(expr: Expr, table: Table, by: list[str]) -> tuple[pl.Series, bool]:

@@ -11,12 +11,13 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ..arrays import Codes
 from ..data.shards import Map, map_in_turn
 from ..errors import DataError
 from ..kernels import kernel
 from .ngrams import Ngrams, find_ngrams, unite_ngrams
 from .rules import TokenRules
-from .sorting import Integers, count_by_row, renumber
+from .sorting import count_by_row, renumber
 from .tokens import tokenize
 from .words import final_words
 
@@ -91,14 +92,14 @@ def _ranked(words: pl.Series) -> tuple[pl.Series, NDArray[np.int32]]:
     return words.gather(example[1:]), ranks
 
 
-def _own_columns(columns: Integers, nodes: Integers) -> Integers:
+def _own_columns(columns: Codes, nodes: Codes) -> Codes:
     """Where a shard's columns are among all. Terms keep their order, so these are its nodes' columns, sorted."""
     renumber(nodes, columns, own := np.empty_like(nodes))
     own.sort()
     return own[np.searchsorted(own, np.int32(0)) :]
 
 
-def _stack(parts: dict[int, tuple[csr_array, Integers]], width: int, map_shards: Map = map_in_turn) -> csr_array:
+def _stack(parts: dict[int, tuple[csr_array, Codes]], width: int, map_shards: Map = map_in_turn) -> csr_array:
     """Each part is a matrix and the new numbers of its columns. It is let go as soon as it is placed."""
     indptr = np.cumsum(np.concatenate([[0], *(np.diff(matrix.indptr) for matrix, _ in parts.values())]), dtype=np.int64)
     if indptr[-1] > np.iinfo(np.int32).max:
@@ -120,9 +121,9 @@ def _stack(parts: dict[int, tuple[csr_array, Integers]], width: int, map_shards:
 
 @kernel()
 def _keep_words(
-    ids: Integers,
+    ids: Codes,
     row_starts: NDArray[np.int64],
-    word_of_type: Integers,
+    word_of_type: Codes,
     stops: NDArray[np.bool_],
     continues: NDArray[np.bool_],
 ) -> None:

@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ..arrays import Codes
 from ..kernels import kernel
 from .buffers import Buffer, Bytes, strings_of
-from .sorting import Integers, number_pairs, renumber
+from .sorting import number_pairs, renumber
 
 _SPACE = ord(" ")
 
@@ -25,8 +26,8 @@ class Ngrams:
     `lengths` are those that are terms. A shorter n-gram may be there only as a parent.
     """
 
-    parents: Integers
-    last_words: Integers
+    parents: Codes
+    last_words: Codes
     ends: tuple[int, ...]
     lengths: tuple[int, ...]
 
@@ -35,20 +36,20 @@ class Ngrams:
         nodes = np.arange(words + 1, dtype=np.int32)
         return cls(np.zeros_like(nodes), nodes, (1, words + 1), tuple(lengths))
 
-    def longer(self, nodes: Integers, words: Integers) -> "Ngrams":
+    def longer(self, nodes: Codes, words: Codes) -> "Ngrams":
         """The tree with one more level. Each of `nodes`, unless it is 0, becomes its child by the word beside it."""
         new_parents, last_words = number_pairs(nodes, words, self.ends[-1])
         grown = np.append(self.parents, new_parents), np.append(self.last_words, last_words)
         return Ngrams(*grown, (*self.ends, len(grown[0])), self.lengths)
 
-    def columns(self) -> tuple[Integers, int]:
+    def columns(self) -> tuple[Codes, int]:
         """Each node's place among the sorted terms, or -1, and the number of terms."""
         is_term = np.repeat(np.isin(np.arange(len(self.ends)), self.lengths), np.diff(self.ends, prepend=0))
         columns = np.empty(len(self.parents), np.int32)
         _number_in_preorder(self.parents, is_term, is_term.astype(np.int32), columns)
         return columns, int(np.count_nonzero(is_term))
 
-    def spell(self, words: pl.Series, columns: Integers, terms: int) -> pl.Series:
+    def spell(self, words: pl.Series, columns: Codes, terms: int) -> pl.Series:
         """The terms in order, with a space between their words."""
         written, offsets = Buffer.of(words), np.zeros(terms + 1, np.int64)
         tree = (self.parents, self.last_words, columns)
@@ -60,8 +61,8 @@ class Ngrams:
 
 
 def find_ngrams(
-    words: Integers, continues: NDArray[np.bool_], distinct_words: int, lengths: Sequence[int]
-) -> tuple[Ngrams, Integers]:
+    words: Codes, continues: NDArray[np.bool_], distinct_words: int, lengths: Sequence[int]
+) -> tuple[Ngrams, Codes]:
     """The tree, and for each length from the shortest wanted a row with the node that ends at each word, or 0.
 
     `continues` says whether an n-gram may run on into each word from the one before.
@@ -74,7 +75,7 @@ def find_ngrams(
     return ngrams, ending[min(lengths) - 1 :]
 
 
-def unite_ngrams(shards: Sequence[Ngrams], ranks: Sequence[Integers], words: int) -> tuple[Ngrams, list[Integers]]:
+def unite_ngrams(shards: Sequence[Ngrams], ranks: Sequence[Codes], words: int) -> tuple[Ngrams, list[Codes]]:
     """All shards' n-grams, and the node there of each shard's own. `ranks` number its words among all `words`."""
     united = Ngrams.of_words(words, shards[0].lengths)
     nodes = [np.zeros_like(shard.parents) for shard in shards]
@@ -94,7 +95,7 @@ def unite_ngrams(shards: Sequence[Ngrams], ranks: Sequence[Integers], words: int
 
 
 @kernel()
-def _number_in_preorder(parents: Integers, is_term: NDArray[np.bool_], sizes: Integers, columns: Integers) -> None:
+def _number_in_preorder(parents: Codes, is_term: NDArray[np.bool_], sizes: Codes, columns: Codes) -> None:
     """`sizes` becomes the number of terms in each node's branch, and then the column of its next child."""
     for node in range(len(parents) - 1, 0, -1):
         sizes[np.uint32(parents[node])] += sizes[node]
@@ -108,9 +109,7 @@ def _number_in_preorder(parents: Integers, is_term: NDArray[np.bool_], sizes: In
 
 
 @kernel()
-def _measure_terms(
-    tree: tuple[Integers, Integers, Integers], word_ends: NDArray[np.int64], sizes: NDArray[np.int64]
-) -> None:
+def _measure_terms(tree: tuple[Codes, Codes, Codes], word_ends: NDArray[np.int64], sizes: NDArray[np.int64]) -> None:
     parents, last_words, columns = tree
     for term in range(len(columns)):
         node, size = np.uint32(term), -1
@@ -123,7 +122,7 @@ def _measure_terms(
 
 @kernel()
 def _spell_terms(
-    tree: tuple[Integers, Integers, Integers],
+    tree: tuple[Codes, Codes, Codes],
     words: Bytes,
     word_ends: NDArray[np.int64],
     term_ends: NDArray[np.int64],

@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ..arrays import Codes, Integers
 from ..kernels import kernel
-
-Integers = NDArray[np.int32]
-Offsets = NDArray[np.int64]
 
 _KEY_BITS = 64
 _ROW_KEYS = 1 << 32
@@ -17,7 +15,7 @@ _ROW_KEYS = 1 << 32
 _SORTED_AT_ONCE = 50_000
 
 
-def number_pairs(firsts: Integers, seconds: Integers, start: int) -> tuple[Integers, Integers]:
+def number_pairs(firsts: Codes, seconds: Codes, start: int) -> tuple[Codes, Codes]:
     """The distinct pairs in order. Each first becomes its pair's number, counted from `start`, unless it is 0.
 
     A key is a pair and its position. The bits of a pair that find no room in it choose the part in which it is sorted.
@@ -35,7 +33,7 @@ def number_pairs(firsts: Integers, seconds: Integers, start: int) -> tuple[Integ
     return distinct[0], distinct[1]
 
 
-def count_by_row(items: Integers, row_starts: Offsets, columns: Integers, width: int) -> csr_array:
+def count_by_row(items: Codes, row_starts: Integers, columns: Codes, width: int) -> csr_array:
     """How often each row has each column. Row i has `items[:, row_starts[i] : row_starts[i + 1]]`.
 
     `columns` gives each item's column, or -1 if it has none.
@@ -54,23 +52,23 @@ def count_by_row(items: Integers, row_starts: Offsets, columns: Integers, width:
 
 
 @kernel()
-def renumber(old: Integers, numbers: Integers, new: Integers) -> None:
+def renumber(old: Codes, numbers: Codes, new: Codes) -> None:
     """`new[:] = numbers[old]`, for which NumPy would first copy `old` as 64-bit integers."""
     for at in range(len(new)):
         new[at] = numbers[np.uint32(old[at])]
 
 
-def _sort_between(keys: NDArray[np.unsignedinteger], bounds: Offsets) -> None:
+def _sort_between(keys: NDArray[np.unsignedinteger], bounds: Integers) -> None:
     for start, end in pairwise(np.unique(bounds).tolist()):
         keys[start:end].sort()
 
 
 @kernel()
 def _pack_pairs(
-    firsts: Integers,
-    seconds: Integers,
+    firsts: Codes,
+    seconds: Codes,
     bits: tuple[np.uint64, np.uint64, np.uint64],
-    bounds: Offsets,
+    bounds: Integers,
     keys: NDArray[np.uint64],
 ) -> None:
     """Leaves the start of part i in `bounds[i]`."""
@@ -90,10 +88,10 @@ def _pack_pairs(
 @kernel()
 def _number_keys(
     keys: NDArray[np.uint64],
-    bounds: Offsets,
+    bounds: Integers,
     bits: tuple[np.uint64, np.uint64, np.uint64],
     start: int,
-    numbers: Integers,
+    numbers: Codes,
 ) -> int:
     """Leaves the distinct pairs at the start of `keys`, and returns how many there are."""
     _, place_bits, pair_bits = bits
@@ -109,12 +107,12 @@ def _number_keys(
 
 @kernel()
 def _pack_rows(
-    items: Integers,
-    row_starts: Offsets,
-    columns: Integers,
+    items: Codes,
+    row_starts: Integers,
+    columns: Codes,
     bases: NDArray[np.uint32],
     keys: NDArray[np.uint32],
-    bounds: Offsets,
+    bounds: Integers,
 ) -> None:
     filled = 0
     for row in range(len(bases)):
@@ -129,7 +127,7 @@ def _pack_rows(
 
 @kernel()
 def _count_runs(
-    bounds: Offsets, bases: NDArray[np.uint32], indptr: Integers, keys: NDArray[np.uint32], counts: Integers
+    bounds: Integers, bases: NDArray[np.uint32], indptr: Codes, keys: NDArray[np.uint32], counts: Codes
 ) -> None:
     """Close up each row's repeated keys, in place and as columns again, and count them."""
     filled = 0

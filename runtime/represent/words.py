@@ -41,9 +41,9 @@ def _stem_each(words: list[str], rules: TokenRules) -> list[str]:
     if rules.stem == "porter":
         return list(map(_remembered_porter_stem, words))
     if rules.stem == "snowball":
-        import Stemmer
+        import snowballstemmer
 
-        return list(Stemmer.Stemmer(rules.language, 0).stemWords(words))
+        return list(snowballstemmer.stemmer(rules.language).stemWords(words))
     code = LANGUAGES[rules.language].lemma_code
     return [_lemma(word, code) for word in words]
 

@@ -5,8 +5,9 @@ import polars as pl
 
 from ...dsl.verbs.slices import RankedSlice, Slice, SliceHead, SliceMax, SliceMin, SliceSample, SliceTail
 from ...dsl.verbs.tables import names_of
+from ..arrays import Mask
 from ..data.groups import Groups
-from ..data.ordering import Mask, leading, sort_key, training_first
+from ..data.ordering import leading, sort_key, training_first
 from ..data.splitting import chances
 from ..data.table import Table
 from ..engine.functions import runs

@@ -18,11 +18,6 @@ from ..errors import DataError
 from ..outcome import Note, Outcome, label
 
 _DTYPES: dict[type, pl.DataType] = {str: pl.String(), float: pl.Float64(), bool: pl.Boolean()}
-_NUMBERED_AFTER_HOLDOUT = Note(
-    "`doc_id` is a row number, and a draft has no held-out rows, so a document's `doc_id` may change when the seal "
-    "opens. Before you export it or join on it, give `corpus()` an `id`, or call it before `holdout()`.",
-    warning=True,
-)
 
 
 @peeks(Read, Corpus)
@@ -45,7 +40,6 @@ def corpus(node: Corpus, run: Run) -> Outcome:
     text = node.text.name
     if table.dtype(text) != pl.String or table.frame[text].has_nulls():
         table = table.with_columns(table.compute([text], _as_documents))
-    notes = list(given.notes)
     if node.id or (DOC_ID in table.columns and node.files()):
         named_by = node.id.name if node.id else DOC_ID
         _check_ids(table, named_by)
@@ -53,10 +47,9 @@ def corpus(node: Corpus, run: Run) -> Outcome:
     elif DOC_ID in table.columns:
         ids = table.frame[DOC_ID]
     else:
-        ids = pl.int_range(1, table.height + 1, eager=True)
-        notes += [_NUMBERED_AFTER_HOLDOUT] if table.held_out() is not None else []
+        ids = _row_numbers(table)
     frame = table.frame.with_columns(ids.alias(DOC_ID)).select(DOC_ID, pl.exclude(DOC_ID))
-    return Outcome(table.with_frame(frame).as_corpus(text), notes=notes)
+    return Outcome(table.with_frame(frame).as_corpus(text), notes=given.notes)
 
 
 @runs(Tibble)
@@ -86,6 +79,13 @@ def _request(node: Read | Corpus, run: Run) -> Request:
     decimal = cast(DecimalMark | None, node.decimal)
     options = ReadOptions(node.sheet, node.encoding, node.delim, node.skip, node.quote, node.na or (), decimal)
     return Request(files, options, node.label_column, node.text.name if isinstance(node, Corpus) else None)
+
+
+def _row_numbers(table: Table) -> pl.Series:
+    """Training rows come first, so that each keeps in the registered run the number that a draft gave it."""
+    held_out = table.held_out()
+    sides = pl.zeros(table.height, pl.Boolean, eager=True) if held_out is None else pl.Series(held_out)
+    return sides.rank("ordinal").cast(pl.Int64)
 
 
 def _as_documents(piece: pl.DataFrame) -> pl.DataFrame:

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from ...arrays import Floats
 from ..groups import Groups, gather_where, spread
 from ..table import first_appearance
 from .operators import WHOLE_LIMIT
@@ -23,7 +23,6 @@ from .types import (
     wrong_type,
 )
 
-Floats = NDArray[np.float64]
 Aggregate = Callable[..., pl.Series]
 
 

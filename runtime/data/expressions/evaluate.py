@@ -11,9 +11,9 @@ from functools import partial
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from ....dsl.expression import Apply, Column, Expr, Literal
+from ...arrays import Mask
 from ...errors import DataError
 from ..groups import Groups, spread
 from ..shards import is_stored
@@ -23,8 +23,6 @@ from .numbers import ORDERINGS
 from .rows import Rows, blaming, call, constant, name_of, row_arguments, takes_constants
 from .types import as_condition, choose, from_vector, plain, untyped_if_blank
 from .windows import GUARDED_WINDOWS, WINDOWS, teaching_rows
-
-Mask = NDArray[np.bool_]
 
 # Held-out rows get the training rows' value of these, as they get a model's weights.
 LEARNED = frozenset({"mean", "weighted.mean", "median", "sd", "var", "quantile", "cor"})

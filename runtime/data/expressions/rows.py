@@ -13,19 +13,17 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from ....dsl.calls import is_constant
 from ....dsl.expression import Apply, Column, Expr, Literal
 from ....dsl.functions import FUNCTIONS as DECLARED
 from ....dsl.values import Named, Vector
+from ...arrays import Mask
 from ...errors import DataError
 from .. import patterns
 from ..groups import spread
 from . import dates, numbers, operators, texts
 from .types import as_condition, as_logicals, as_texts, choose, from_vector, holds, missing, one_type, type_of
-
-Mask = NDArray[np.bool_]
 
 ROW_FUNCTIONS = operators.FUNCTIONS | numbers.FUNCTIONS | texts.FUNCTIONS | dates.FUNCTIONS
 

@@ -5,14 +5,12 @@ from functools import partial
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from ...arrays import Mask
 from ..groups import Groups, gather_where, spread
 from .aggregates import means, present
 from .operators import WHOLE_LIMIT
 from .types import as_floats, as_numbers, choose, from_floats
-
-Mask = NDArray[np.bool_]
 
 
 def scale(groups: Groups, held_out: Mask, x: pl.Series, center: bool, scale: bool) -> pl.Series:

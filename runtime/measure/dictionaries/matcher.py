@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ...arrays import Codes
 from ...represent.buffers import code_points
 from ...represent.rules import TokenRules
 from ...represent.words import stems
 from .dictionary import Dictionary
 from .entries import as_globs, read_terms
-from .tries import Globs, Integers, Trie
+from .tries import Globs, Trie
 
 NO_KEY = -1
 
@@ -27,13 +28,13 @@ class Matcher:
 
     rules: TokenRules
     keys: tuple[str, ...]
-    key_of_entry: Integers
+    key_of_entry: Codes
     weights: NDArray[np.float64]
     spellings: Globs
     stems: Globs | None
     phrases: Trie
     accepted_starts: NDArray[np.int64]
-    accepted: Integers
+    accepted: Codes
     # Entries of one key that differ only in their endings share a term. -1 for an entry that can never match.
     term_of_entry: NDArray[np.int64]
     # Entries that an earlier one of their key makes redundant.
@@ -68,7 +69,7 @@ class Matcher:
         parts = (spellings, stem_globs, phrases, accepted_starts, accepted, term_of_entry, repeated)
         return cls(rules, dictionary.keys, key_of_entry, weights, *parts)
 
-    def words_of_types(self, types: pl.Series) -> tuple[NDArray[np.int64], Integers]:
+    def words_of_types(self, types: pl.Series) -> tuple[NDArray[np.int64], Codes]:
         """Where each type's words start, and the words: each doubled, plus one if the type is its possessive."""
         possessives = (types.str.ends_with("'s") | types.str.ends_with("’s")).arg_true()
         forms = pl.concat([types, types.gather(possessives).str.head(-2)])
@@ -82,7 +83,7 @@ class Matcher:
         return np.searchsorted(packed >> 32, np.arange(len(types) + 1)), packed.astype(np.int32)
 
 
-def _phrases(words: pl.DataFrame, key_of_entry: Integers) -> tuple[Trie, pl.DataFrame]:
+def _phrases(words: pl.DataFrame, key_of_entry: Codes) -> tuple[Trie, pl.DataFrame]:
     """The trie, and a row for each reading of each entry, with the node at which it ends."""
     is_first = pl.col("term").diff().ne_missing(0) | pl.col("by_stem").ne_missing(pl.col("by_stem").shift())
     words = words.with_columns(is_first=is_first)

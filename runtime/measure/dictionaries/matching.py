@@ -5,22 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Codes, Integers
 from ...kernels import kernel
 from ...represent.tokens import Tokens
 from .matcher import NO_KEY, Matcher
-from .tries import Integers, collect, slot_of
-
-Offsets = NDArray[np.int64]
+from .tries import collect, slot_of
 
 
 @dataclass(frozen=True, eq=False)
 class Matches:
     """In the order of the text. A match that several keys list comes once for each. `starts` are tokens."""
 
-    rows: Integers
-    starts: Integers
-    lengths: Integers
-    entries: Integers
+    rows: Codes
+    starts: Codes
+    lengths: Codes
+    entries: Codes
 
     def where(self, kept: NDArray[np.bool_]) -> "Matches":
         return Matches(self.rows[kept], self.starts[kept], self.lengths[kept], self.entries[kept])
@@ -31,10 +30,10 @@ def find_matches(tokens: Tokens, matcher: Matcher) -> Matches:
     word_starts, words = matcher.words_of_types(tokens.types)
     types = len(tokens.types)
 
-    def walk(text: tuple[Integers, Offsets, NDArray[np.bool_]], known: Integers, entries: Integers) -> Matches:
+    def walk(text: tuple[Codes, Integers, NDArray[np.bool_]], known: Codes, entries: Codes) -> Matches:
         phrases = (matcher.phrases.slots, matcher.phrases.edges, matcher.accepted_starts, matcher.accepted)
 
-        def fill(found: Integers) -> int:
+        def fill(found: Codes) -> int:
             scratch = np.empty((2, len(matcher.phrases.edges)), np.int32), np.full((len(matcher.keys), 2), -1, np.int32)
             return _walk(text, (word_starts, words), phrases, (known, entries), scratch, found)
 
@@ -52,7 +51,7 @@ def find_matches(tokens: Tokens, matcher: Matcher) -> Matches:
     return walk((tokens.ids, tokens.row_starts, breaks), known, alone.entries.copy())
 
 
-def _starts_a_phrase(matcher: Matcher, word_starts: Offsets, words: Integers) -> NDArray[np.bool_]:
+def _starts_a_phrase(matcher: Matcher, word_starts: Integers, words: Codes) -> NDArray[np.bool_]:
     parents, symbols = matcher.phrases.edges.T
     second_words = parents > 0
     second_words[second_words] = parents[parents[second_words]] == 0
@@ -63,12 +62,12 @@ def _starts_a_phrase(matcher: Matcher, word_starts: Offsets, words: Integers) ->
 # Without its runtime, numba does not count references to each array at each call, for which threads would queue.
 @kernel(_nrt=False)
 def _walk(
-    text: tuple[Integers, Offsets, NDArray[np.bool_]],
-    words_of_types: tuple[Offsets, Integers],
-    phrases: tuple[Integers, Integers, Offsets, Integers],
-    alone: tuple[Integers, Integers],
-    scratch: tuple[Integers, Integers],
-    found: Integers,
+    text: tuple[Codes, Integers, NDArray[np.bool_]],
+    words_of_types: tuple[Integers, Codes],
+    phrases: tuple[Codes, Codes, Integers, Codes],
+    alone: tuple[Codes, Codes],
+    scratch: tuple[Codes, Codes],
+    found: Codes,
 ) -> int:
     ids, row_starts, _ = text
     known, entries_alone = alone
@@ -94,12 +93,12 @@ def _walk(
 
 @kernel(_nrt=False)
 def _longest(
-    text: tuple[Integers, Offsets, NDArray[np.bool_]],
+    text: tuple[Codes, Integers, NDArray[np.bool_]],
     first: int,
     stop: int,
-    words_of_types: tuple[Offsets, Integers],
-    phrases: tuple[Integers, Integers, Offsets, Integers],
-    scratch: tuple[Integers, Integers],
+    words_of_types: tuple[Integers, Codes],
+    phrases: tuple[Codes, Codes, Integers, Codes],
+    scratch: tuple[Codes, Codes],
 ) -> tuple[int, int]:
     """The length of the longest match from a token, and its number of keys, whose entries it leaves in the scratch."""
     ids, _, breaks = text
@@ -135,7 +134,7 @@ def _longest(
 
 
 @kernel(_nrt=False)
-def _keep_closest(accepted: Integers, candidate: int, closest: Integers, keys: np.int64) -> np.int64:
+def _keep_closest(accepted: Codes, candidate: int, closest: Codes, keys: np.int64) -> np.int64:
     """The first `keys` rows of `closest` have one candidate for each key, and its entry. Returns their new number."""
     place = 0
     while place < keys and accepted[closest[place, 0], 1] != accepted[candidate, 1]:

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Codes
 from ...kernels import kernel
-
-Integers = NDArray[np.int32]
 
 # Symbols past the last code point.
 ANY_RUN, ANY_ONE = 0x110000, 0x110001
@@ -25,12 +24,12 @@ class Trie:
     Sequence i ends at the node `ends[i]`.
     """
 
-    slots: Integers
-    edges: Integers
-    ends: Integers
+    slots: Codes
+    edges: Codes
+    ends: Codes
 
     @classmethod
-    def of(cls, symbols: Integers, offsets: NDArray[np.int64]) -> "Trie":
+    def of(cls, symbols: Codes, offsets: NDArray[np.int64]) -> "Trie":
         slots = np.zeros(2 << max(len(symbols).bit_length(), 8), np.int32)
         edges, ends = np.full((len(symbols) + 1, 2), -1, np.int32), np.zeros(len(offsets) - 1, np.int32)
         nodes = _insert(symbols, offsets, slots, edges, ends)
@@ -45,10 +44,10 @@ class Globs:
     """
 
     trie: Trie
-    hints: Integers
+    hints: Codes
 
     @classmethod
-    def of(cls, symbols: Integers, offsets: NDArray[np.int64]) -> "Globs":
+    def of(cls, symbols: Codes, offsets: NDArray[np.int64]) -> "Globs":
         trie = Trie.of(symbols, offsets)
         hints = np.zeros((len(trie.edges), 3), np.int32)
         for place, wildcard in enumerate((ANY_RUN, ANY_ONE)):
@@ -57,18 +56,18 @@ class Globs:
         hints[trie.ends, 2] = True
         return cls(trie, hints)
 
-    def match(self, points: Integers, offsets: NDArray[np.int64]) -> Integers:
+    def match(self, points: Codes, offsets: NDArray[np.int64]) -> Codes:
         """Two rows: the position of a string, and the last node of a word that matches all of it."""
         trie = self.trie
 
-        def fill(found: Integers) -> int:
+        def fill(found: Codes) -> int:
             scratch, stamps = np.empty((2, len(trie.edges) + 1), np.int32), np.zeros(len(trie.edges), np.int64)
             return _match_globs(trie.slots, trie.edges, self.hints, points, offsets, scratch, stamps, found)
 
         return collect(fill, 2, 2 * len(offsets))
 
 
-def collect(fill: Callable[[Integers], int], rows: int, guess: int) -> Integers:
+def collect(fill: Callable[[Codes], int], rows: int, guess: int) -> Codes:
     """The columns that `fill` writes. It returns how many it has, and is called again if they did not fit."""
     found = np.empty((rows, guess), np.int32)
     needed = fill(found)
@@ -76,7 +75,7 @@ def collect(fill: Callable[[Integers], int], rows: int, guess: int) -> Integers:
 
 
 @kernel(forceinline=True)
-def slot_of(slots: Integers, edges: Integers, node: np.int64, symbol: np.int64) -> np.uint64:
+def slot_of(slots: Codes, edges: Codes, node: np.int64, symbol: np.int64) -> np.uint64:
     """The slot that holds a node's child by a symbol, or the empty one where it would go."""
     mask = np.uint64(len(slots) - 1)
     slot = np.uint64((node << 28) + symbol) * _MIXER >> np.uint64(32) & mask
@@ -86,7 +85,7 @@ def slot_of(slots: Integers, edges: Integers, node: np.int64, symbol: np.int64) 
 
 
 @kernel()
-def _insert(symbols: Integers, offsets: NDArray[np.int64], slots: Integers, edges: Integers, ends: Integers) -> int:
+def _insert(symbols: Codes, offsets: NDArray[np.int64], slots: Codes, edges: Codes, ends: Codes) -> int:
     nodes = 1
     for sequence in range(len(ends)):
         node = np.int64(0)
@@ -102,14 +101,14 @@ def _insert(symbols: Integers, offsets: NDArray[np.int64], slots: Integers, edge
 
 @kernel()
 def _match_globs(
-    slots: Integers,
-    edges: Integers,
-    hints: Integers,
-    points: Integers,
+    slots: Codes,
+    edges: Codes,
+    hints: Codes,
+    points: Codes,
     offsets: NDArray[np.int64],
-    active: Integers,
+    active: Codes,
     stamps: NDArray[np.int64],
-    found: Integers,
+    found: Codes,
 ) -> int:
     """Follow all live nodes at once. `stamps` keeps a node from being live twice, so no word makes this slow."""
     filled = step = 0

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from ...arrays import Floats
 from .design import Rows
-from .quadratic import Floats
 
 # A term is a proxy if a column explains more than this share of its slope.
 PROXY = 0.5

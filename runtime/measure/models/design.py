@@ -10,12 +10,12 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ...arrays import Floats
 from ...data.expressions.types import as_floats, as_texts, days_of
 from ...errors import DataError
 from ...represent import weighting
 from ...represent.counts import Counts
 from ...represent.weighting import Vocabulary
-from .quadratic import Floats
 
 Rows = NDArray[np.int64]
 # For each term of a formula, the places of the columns that it multiplies.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ...arrays import Floats
 from ...data.shards import Map, map_in_turn
 from ...errors import DataError
 from ...represent import weighting
@@ -17,7 +18,6 @@ from .design import Design, Predictors, Products, Rows, learn_terms
 from .folds import Fold
 from .learners import Learner, Link, Trainer, scores_of
 from .path import CLOSE, EXACT, Path
-from .quadratic import Floats
 from .stages import Staged, finish_all, finished
 
 # Penalties times classes. It bounds the memory that scoring a fold takes.

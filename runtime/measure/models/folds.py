@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Floats
 from ...errors import DataError
 from .design import Rows
-from .quadratic import Floats
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ...arrays import Floats
 from ...errors import DataError
 from .path import Path, Solver
-from .quadratic import Floats
 from .stages import Staged
 
 Link = Literal["identity", "logistic", "softmax", "margin"]

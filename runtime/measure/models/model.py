@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ...arrays import Floats
 from ...data.table import PART, ROW, ROW_ID, SOURCE
 from ...represent.counts import Counts
 from .design import Predictors, Rows
 from .fitting import Fitted, Training
 from .outcomes import Target
 from .predictions import Predictions
-from .quadratic import Floats
 from .texts import EMPTY_TEXT, hash_texts
 
 # In place of a fold's number: the row is new; or every fold learned from it, as from the earliest rows in time.

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Floats
 from ...kernels import kernel
 from .quadratic import (
     COLLINEAR,
     Columns,
-    Floats,
     Quadratic,
     add,
     add_column,

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from ....dsl.diagnostics import listing
+from ...arrays import Floats
 from ...data.expressions.types import as_floats, as_texts, type_of
 from ...errors import DataError
 from .design import Rows, codes_of, is_categorical, levels_in
-from .quadratic import Floats
 
 Kind = Literal["number", "logical", "text", "factor"]
 

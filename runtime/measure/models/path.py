@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ...arrays import Floats
 from ...kernels import kernel
 from .newton import Fit, Problem, find_slopes, measure_columns, solve, subtract_fitted
-from .quadratic import Columns, Floats, Quadratic
+from .quadratic import Columns, Quadratic
 from .stages import Staged
 
 # Tolerances, as shares of the objective.

@@ -13,9 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Floats
 from ...kernels import kernel
-
-Floats = NDArray[np.float64]
 
 MAX_SWEEPS = 2000
 # A column whose squared length shrinks to this share, once others are projected out, is collinear with them.

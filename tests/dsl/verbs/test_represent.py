@@ -61,10 +61,10 @@ def test_stop_lists_are_their_packages():
 
 
 def test_each_language_has_what_it_claims():
-    import Stemmer
+    import snowballstemmer
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    assert {name for name, language in LANGUAGES.items() if language.has_snowball} <= set(Stemmer.algorithms())
+    assert {name for name, language in LANGUAGES.items() if language.has_snowball} <= set(snowballstemmer.algorithms())
     assert {language.lemma_code for language in LANGUAGES.values()} <= {"", *SUPPORTED_LANGUAGES}
 
 

@@ -211,12 +211,13 @@ def test_an_error_shows_no_held_out_pattern(secret, call, tmp_path):
     assert "secret" not in data_error(study, tmp_path, unblind=False)
 
 
-def test_what_changes_when_the_seal_opens_is_pointed_out(tmp_path):
+def test_opening_the_seal_keeps_ids_and_points_out_a_changed_type(tmp_path):
     study = """d <- tibble(text = c("$1", "$1,5", "$2")) |> holdout(text == "$1,5")
         numbered <- corpus(d)
         rents <- extract(d, text, "(?<rent>[0-9,]+)")"""
     draft, opened = run(study, tmp_path, unblind=False), run(study, tmp_path)
-    assert "`doc_id` may change" in draft.notes("numbered")
+    assert draft.frame("numbered")["doc_id"].to_list() == [1, 2]
+    assert opened.frame("numbered")["doc_id"].to_list() == [1, 3, 2]
     assert "`rent` is numeric in a draft, and text now" in opened.notes("rents")
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import optimize, special
+from sklearn.linear_model import LogisticRegression
 
 from textspec.runtime.errors import DataError
 from textspec.runtime.use.regression import regress
@@ -90,8 +91,10 @@ def test_solves_the_documented_equation_with_a_sandwich_variance(side, family, v
 
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial"])
-def test_equals_ppi_python_and_tunes_as_it_does(family):
+def test_equals_ppi_python_and_tunes_as_it_does(family, monkeypatch):
     ppi = pytest.importorskip("ppi_py")
+    # It starts from a fit with `penalty=None`, which scikit-learn 1.10 no longer takes.
+    monkeypatch.setattr(ppi.ppi, "LogisticRegression", lambda penalty, **rest: LogisticRegression(C=np.inf, **rest))
     # Its least squares adds two fits, which is our equation where labelled and other rows have the same regressors.
     data = columns(1, repeats=3)
     labelled = data["labelled"] = np.arange(ROWS) % 3 == 0
