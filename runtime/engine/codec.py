@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import datetime
+import functools
 import importlib
 import io
 import sys
@@ -37,8 +38,8 @@ class Encoder:
         if (cls.__module__, cls.__name__) == (_PACKAGE + "runtime.data.table", "Table"):
             return {"table": [self._encode(value.frame), value.text]}
         if cls.__module__.startswith(_PACKAGE):
-            names = getattr(cls, "_fields", None) or [field.name for field in dataclasses.fields(cls) if field.init]
-            return {"record": [cls.__module__, cls.__name__, {n: self._encode(getattr(value, n)) for n in names}]}
+            fields = {name: self._encode(getattr(value, name)) for name in _field_names(cls.__module__, cls.__name__)}
+            return {"record": [cls.__module__, cls.__name__, fields]}
         return self._encode_numerical(value, cls.__module__.partition(".")[0])
 
     def _encode_numerical(self, value: Any, library: str) -> Any:
@@ -102,6 +103,13 @@ def decode(tree: Any, buffers: Sequence[bytearray], make_table: Callable[[Any, s
     return inner(tree)
 
 
+@functools.cache
+def _field_names(module: str, name: str) -> Sequence[str]:
+    cls = _record_type(module, name)
+    return getattr(cls, "_fields", None) or [field.name for field in dataclasses.fields(cls) if field.init]
+
+
+@functools.cache
 def _record_type(module: str, name: str) -> Any:
     cls = getattr(importlib.import_module(module), name) if module.startswith(_PACKAGE) else None
     if not (dataclasses.is_dataclass(cls) or hasattr(cls, "_fields")) or not cls.__module__.startswith(_PACKAGE):

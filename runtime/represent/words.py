@@ -43,7 +43,10 @@ def _stem_each(words: list[str], rules: TokenRules) -> list[str]:
     if rules.stem == "snowball":
         import snowballstemmer
 
-        return list(snowballstemmer.stemmer(rules.language).stemWords(words))
+        stemmer = snowballstemmer.stemmer(rules.language)
+        # The words are distinct, so its cache would only cost time.
+        stemmer.maxCacheSize = 0
+        return list(stemmer.stemWords(words))
     code = LANGUAGES[rules.language].lemma_code
     return [_lemma(word, code) for word in words]
 
