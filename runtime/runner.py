@@ -69,5 +69,5 @@ def _work(source: Source, options: Options, record: Record, plan: Plan, site: Si
             from .report.page import write_report
 
             write_report(completed, staged)
-        publish(staged, out)
+        publish(staged, out, [file for path in site.files.pinned() for file in site.files.find(path).locations])
     return completed

@@ -53,11 +53,15 @@ def staging(out: Path) -> Iterator[Path]:
         yield staged
 
 
-def publish(staged: Path, out: Path) -> None:
-    """The earlier run's files end up in `staged`, and are removed with it."""
+def publish(staged: Path, out: Path, data: Collection[str]) -> None:
+    """The earlier run's files end up in `staged`, and are removed with it, but for those among this run's `data`."""
     new = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
     old = _written_earlier(out)
+    read = _among(data, out, old)
+    old -= read
     for name in new:
+        if name in read:
+            raise RunError(f"the study reads `{out / name}`, and its results would overwrite it", _ELSEWHERE)
         _check_is_free(out, name, old)
     manifest = "".join(f"{file_digest(str(staged / name))} {name}\n" for name in new)
     (staged / MANIFEST).write_bytes(os.fsencode(manifest))
@@ -67,7 +71,8 @@ def publish(staged: Path, out: Path) -> None:
         if not out.exists():
             staged.rename(out)
             return
-        if may_swap:
+        # A folder that a team shares must keep its owner and its group.
+        if may_swap and _owners(out) == _owners(staged):
             shutil.copymode(out, staged)
             if exchange(staged, out):
                 return
@@ -87,6 +92,24 @@ def _written_earlier(out: Path) -> set[str]:
             if is_inside and (name in _ALWAYS_WRITTEN or file_digest(str(path)) == digest):
                 found.add(path.relative_to(out).as_posix())
     return found
+
+
+def _among(data: Collection[str], out: Path, names: Collection[str]) -> set[str]:
+    """Those of the files in `out` that are one of `data`, however its path is spelled."""
+    places = {_place(out / name): name for name in names}
+    return {places[place] for place in map(_place, data if names else ()) if place in places}
+
+
+def _place(path: Path | str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        found = os.stat(path)
+        return found.st_dev, found.st_ino
+    return None
+
+
+def _owners(folder: Path) -> tuple[int, int]:
+    found = folder.stat()
+    return found.st_uid, found.st_gid
 
 
 def _check_is_free(out: Path, name: str, old: Collection[str]) -> None:

@@ -80,6 +80,27 @@ def test_an_export_that_the_user_has_filled_in_is_kept(project, home):
     assert "good" in project.read("results/tone/sub/mine.csv")
 
 
+def test_an_export_that_the_study_now_reads_is_kept(project, home):
+    project("run")
+    project.write("tone.study", 'a <- read("results/../results/tone/sub/*.csv")\nexport(a, "sub/mine.csv")\n')
+    assert "the study reads" in project("run", 1)
+    project.edit("sub/mine", "other")
+    for _ in range(2):
+        project("run")
+        assert project.read("results/tone/sub/mine.csv").split() == ["x", "1"]
+
+
+def test_a_shared_folder_keeps_its_group(project, home):
+    project("run")
+    out = project / "results/tone"
+    try:
+        os.chown(out, -1, group := out.stat().st_gid + 1)
+    except (AttributeError, OSError):
+        pytest.skip("this user cannot give a folder to another group")
+    project("run")
+    assert out.stat().st_gid == group
+
+
 @pytest.mark.parametrize("name", cache.FOLDERS)
 def test_a_cache_deletes_only_its_own(home, monkeypatch, name):
     (cache_folder() / name).symlink_to(home)
