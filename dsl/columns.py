@@ -72,8 +72,9 @@ def _operation(node: Operation, scope: Scope) -> Expr:
         raise mistake(node.span, "`~` belongs in a formula or in `case_when()`")
     operands = gather(partial(expression, operand, scope) for operand in node.operands)
     if node.operator in (*COMPARISONS, "%in%") and isinstance(other := operands[1], Literal):
-        # `"tone" %in% grid$measures` asks about an option.
-        tests_option = scope.dependence.axes and other.vector.holds(str)
+        # `"tone" %in% grid$measures` asks about an option, as does a search for "tone" in a step that has it.
+        is_listed = other.steps and isinstance(first := node.operands[0], Scalar) and first.value in other.vector.values
+        tests_option = is_listed or (scope.dependence.axes and other.vector.holds(str))
         operands[0] = operands[0] if tests_option else _marked_if_quoted(node.operands[0], operands[0])
     if folded := _folded(node, operands, scope):
         return folded

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from .constants import COMPARISONS, OPERATORS
 from .diagnostics import Diagnostic, did_you_mean
-from .syntax import Name, Operation, Scalar, Syntax, is_operation, text_of
+from .syntax import Call, Name, Operation, Scalar, Syntax, is_operation, text_of
 
 _NAMES = {
     "T": "TRUE", "F": "FALSE", "True": "TRUE", "False": "FALSE", "true": "TRUE", "false": "FALSE", "None": "NULL",
@@ -58,6 +59,7 @@ _ARGUMENTS = {
     **{(verb, "max_df"): "write `max_share`, a share of the documents" for verb in ("counts", "tfidf")},
 }
 _OPERATORS = {"%>%": "write `|>`", "&&": "write `&`", "||": "write `|`"}
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},000(?:\.\d*)?")
 _RUNS_INTO_THE_NEXT = re.compile(r"[^“„]*[\w*]”\s*,\s*“[\w*]")
 
 
@@ -84,12 +86,41 @@ def slips_at(node: Syntax) -> Iterator[Diagnostic]:
     """What R's parser takes, though nobody means it."""
     if isinstance(node, Operation):
         yield from _operator_slips(node)
-    elif isinstance(node, Scalar) and node.spelling == "000":
-        hint = "write thousands without a comma, as `10000`, and zero as `0`"
-        yield Diagnostic(node.span, "a comma ends a number, so `000` would be a value of its own", hint)
+    elif isinstance(node, Call):
+        yield from _commas_in_numbers(node)
     elif isinstance(node, Scalar) and isinstance(node.value, str) and _RUNS_INTO_THE_NEXT.match(node.value):
         hint = 'a word processor made the quotes between them curly: type straight ones, `"`'
         yield Diagnostic(node.span, "several strings have run into one", hint)
+
+
+def _commas_in_numbers(call: Call) -> Iterator[Diagnostic]:
+    for before, given in pairwise(call.arguments):
+        thousands, rest = _outermost(before.value, -1), _outermost(given.value, 0)
+        if not given.name and _THOUSANDS.fullmatch(f"{_digits(thousands)},{_digits(rest)}"):
+            hint = "write thousands without a comma, as `10000`, and zero as `0`"
+            yield Diagnostic(
+                rest.span, f"a comma ends a number, so `{_digits(rest)}` would be a value of its own", hint
+            )
+
+
+def _outermost(node: Syntax, side: int) -> Syntax:
+    """The operand that an expression starts with (0) or ends in (-1)."""
+    while isinstance(node, Operation) and node.operator != "(":
+        node = node.operands[side]
+    return node
+
+
+def _digits(node: Syntax) -> str:
+    """A number as it was typed, without its sign. Anything else has none."""
+    if is_operation(node, "-") and len(node.children) == 1:
+        node = node.children[0]
+    return node.spelling if isinstance(node, Scalar) else ""
+
+
+def _is_compared_with_nothing(left: Syntax, right: Syntax) -> bool:
+    """Of the two sides of `&` or `|`. In a formula and in `1 | 0`, a number is meant."""
+    follows_number = bool(_digits(left)) and _digits(right) not in ("0", "1")
+    return bool(_digits(right)) and (follows_number or is_operation(left, *COMPARISONS, "%in%", "&", "|"))
 
 
 def _operator_slips(node: Operation) -> Iterator[Diagnostic]:
@@ -102,10 +133,10 @@ def _operator_slips(node: Operation) -> Iterator[Diagnostic]:
             if isinstance(side, Scalar) and side.value is None:
                 hint = f"write `{'!' * (node.operator == '!=')}is.na({text_of(other)})`"
                 yield Diagnostic(node.span, "a comparison with NA is always NA", hint)
-    follows_comparison = node.operator in ("&", "|") and is_operation(left, *COMPARISONS)
-    if follows_comparison and isinstance(right, Scalar) and right.spelling:
-        hint = f"repeat the comparison, or write `{text_of(left.children[0])} %in% c(...)`"
-        yield Diagnostic(right.span, f"`{right.spelling}` is compared with nothing", hint)
+    if node.operator in ("&", "|") and _is_compared_with_nothing(left, right):
+        compared = text_of(left.children[0]) if is_operation(left, *COMPARISONS, "%in%") else "x"
+        hint = f"repeat the comparison, or write `{compared} %in% c(...)`"
+        yield Diagnostic(right.span, f"`{text_of(right)}` is compared with nothing", hint)
     if node.operator == ":" and is_operation(left, "^"):
         base, exponent = map(text_of, left.children)
         hint = f"write `{base}^({exponent}:{text_of(right)})`, or else put brackets round the power"

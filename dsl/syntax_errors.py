@@ -35,7 +35,8 @@ def unexpected_character(error: UnexpectedCharacters) -> StudyError:
         hint = 'its own brackets are no part of the pattern: a group is r"((a|b))", and r"(a|b)c" is r"((a|b)c)"'
         return mistake(span, "this raw string is never closed", f'end it with `)"`; {hint}')
     if character in _QUOTES:
-        return mistake(span, f"this {_QUOTES[character]} is never closed", f"end it with {character}")
+        hint = f"end it with {character}" + "; a name cannot be empty, or hold a `\\`" * (character == "`")
+        return mistake(span, f"this {_QUOTES[character]} is never closed", hint)
     return _foreign_character(character, span)
 
 

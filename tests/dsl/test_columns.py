@@ -41,3 +41,13 @@ def test_an_expression_follows_its_axes_where_cells_share_it(tmp_path):
     ran = run(TOY + study, tmp_path)
     for cell, a, b in [("primary", 1, 10), ("b=20", 1, 20), ("a=2", 2, 10), ("a=2, b=20", 2, 20)]:
         assert ran.frame("out", cell)["w"][0] == 2001 + a + 2001 * b
+
+
+def test_a_step_may_be_searched_for_a_columns_name(tmp_path):
+    ran = run(TOY + 'use <- c("year", "size")\nout <- toy |> mutate(y = ifelse("year" %in% use, year, 0))', tmp_path)
+    assert ran.frame("out")["y"].to_list() == [2001, 100000]
+
+
+@pytest.mark.parametrize("condition", ["between(sic, 000, 049)", "sic == 000", "sic %in% c(010, 000)"])
+def test_a_code_may_be_three_zeros(condition, tmp_path):
+    assert run(f"out <- tibble(sic = c(0, 50)) |> filter({condition})", tmp_path).frame("out")["sic"].to_list() == [0]
