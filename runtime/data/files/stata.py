@@ -17,6 +17,7 @@ _BATCH_ROWS = 10_000
 _FAULTS = (ValueError, struct.error, KeyError, IndexError, OverflowError, OSError)
 # Files from Stata 14 on are UTF-8, and start so. Older ones do not say what their encoding is.
 _UTF8_START = re.compile(rb"<stata_dta><header><release>(?!117)")
+_UTF8_AS_LATIN1 = r"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}"
 
 
 def open_stata(path: Path, options: ReadOptions) -> Source:
@@ -64,8 +65,14 @@ def _as_text(values: pl.Series, labels: Mapping[int, str]) -> pl.Series:
 
 def _decoded(texts: pl.Series, path: Path, encoding: str) -> pl.Series:
     """pandas reads an old file as Latin-1, which lacks the curly quotes and dashes that Stata for Windows wrote."""
-    encoding = "windows-1252" if codecs.lookup(encoding).name == "utf-8" else encoding
     rows = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
+    if codecs.lookup(encoding).name == "utf-8":
+        encoding = "windows-1252"
+        if len(rows) and texts[rows].str.contains(_UTF8_AS_LATIN1).all():
+            raise DataError(
+                f"{path.name} is from Stata 13 or earlier, which states no encoding, and its text seems to be UTF-8",
+                'if it is, say `encoding = "utf-8-sig"`; otherwise name its encoding, such as "windows-1252"',
+            )
     try:
         decoded = [text.encode("latin-1").decode(encoding) for text in texts[rows]]
     except UnicodeError:

@@ -76,6 +76,9 @@ def read_table(request: Request, workspace: Workspace) -> tuple[Table, list[str]
     table = Table.from_batches(_frames(request, sources, types, notes), workspace)
     untyped = [name for name in table.columns if name not in types and _is_short(table.frame[name])]
     table = table.with_columns([_typed(text, sources, notes) for text in table.select(untyped)])
+    if request.options.na:
+        numeric = [name for name in table.columns if table.dtype(name).is_numeric()]
+        table = table.with_columns([_without_codes(table.column(name), request.options.na) for name in numeric])
     notes += _absent_columns(request, sources)
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES:] = [f"There are {len(notes) - _MAX_NOTES:,} more notes like these."]
@@ -131,15 +134,19 @@ def _conformed(batch: pl.DataFrame, types: dict[str, pl.DataType], request: Requ
     batch = batch.cast({name: types.get(name, pl.String()) for name in batch.columns})
     if request.options.na:
         texts = [pl.col(name) for name, dtype in batch.schema.items() if dtype == pl.String and name != request.text]
-        numbers, codes = pl.selectors.numeric(), parse_numbers(pl.Series(request.options.na)).drop_nulls()
         batch = batch.with_columns(
-            pl.when(~numbers.cast(pl.Float64).is_in(codes.implode())).then(numbers),
-            *(pl.when(~text.str.strip_chars().is_in(request.options.na)).then(text) for text in texts),
+            pl.when(~text.str.strip_chars().is_in(request.options.na)).then(text) for text in texts
         )
     if request.text:
         document = pl.col(request.text).fill_null("") if request.text in batch.columns else pl.lit("")
         batch = batch.with_columns(document.alias(request.text))
     return batch
+
+
+def _without_codes(numbers: pl.Series, na: Sequence[str]) -> pl.Series:
+    """A code is missing however the file has it: `-99` may be stored as a number, or written `-99.0`."""
+    codes = parse_numbers(pl.Series(na)).drop_nulls()
+    return numbers.set(numbers.cast(pl.Float64).is_in(codes.implode()).fill_null(False), None)
 
 
 def _is_short(held: pl.Series) -> bool:

@@ -182,6 +182,20 @@ def test_text_from_stata_13_or_earlier(read_files, tmp_path, version, saved, opt
         read_files({"a.dta": None}, encoding="ascii")
 
 
+def test_utf8_from_stata_13_or_earlier_is_not_garbled(read_files, tmp_path):
+    texts = ["café", "plain", "it’s 経済"]
+    frame = pd.DataFrame({"text": [text.encode().decode("latin-1") for text in texts]})
+    frame.to_stata(tmp_path / "a.dta", write_index=False, version=117)
+    with pytest.raises(DataError, match="seems to be UTF-8"):
+        read_files({"a.dta": None})
+    assert read_files({"a.dta": None}, encoding="utf-8-sig") == {"text": texts}
+
+
+@pytest.mark.parametrize("rows", ["n,x\n-99,-99.0\n1,0.5\n", "n;x\n-99;-99,00\n1;0,5\n"])
+def test_a_code_is_missing_however_it_is_written(read_files, rows):
+    assert read_files({"a.csv": rows}, na=("-99",)) == {"n": [None, 1], "x": [None, 0.5]}
+
+
 def test_stata(read_files, tmp_path):
     frame = pd.DataFrame(
         {
