@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from ..errors import RunError
 from ..version import source_version
+from .blas import keep_one_blas_thread
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -98,6 +99,7 @@ class _Box:
         # A worker that joined during the run was not there to be checked.
         if self.version != source_version():
             raise RunError("a worker has another version of textspec", _SAME_VERSION)
+        keep_one_blas_thread()
         return self.function(self.item)
 
 

@@ -71,36 +71,35 @@ def buffer_of(bulk: Any) -> memoryview:
 
 
 def decode(tree: Any, buffers: Sequence[bytearray], make_table: Callable[[Any, str | None], Any]) -> Any:
-    def inner(part: Any) -> Any:
-        if not isinstance(part, dict):
-            return part
-        ((tag, body),) = part.items()
-        match tag:
-            case "list" | "tuple" | "frozenset":
-                return {"list": list, "tuple": tuple, "frozenset": frozenset}[tag](map(inner, body))
-            case "dict":
-                return {inner(key): inner(item) for key, item in body}
-            case "date" | "datetime":
-                return getattr(datetime, tag).fromisoformat(body)
-            case "table":
-                return make_table(inner(body[0]), body[1])
-            case "record":
-                return _record_type(body[0], body[1])(**{name: inner(item) for name, item in body[2].items()})
-            case "sparse":
-                from scipy import sparse
+    if not isinstance(tree, dict):
+        return tree
+    ((tag, body),) = tree.items()
+    # A closure that called itself would be a cycle, and hold the buffers until the next collection of garbage.
+    inner = functools.partial(decode, buffers=buffers, make_table=make_table)
+    match tag:
+        case "list" | "tuple" | "frozenset":
+            return {"list": list, "tuple": tuple, "frozenset": frozenset}[tag](map(inner, body))
+        case "dict":
+            return {inner(key): inner(item) for key, item in body}
+        case "date" | "datetime":
+            return getattr(datetime, tag).fromisoformat(body)
+        case "table":
+            return make_table(inner(body[0]), body[1])
+        case "record":
+            return _record_type(body[0], body[1])(**{name: inner(item) for name, item in body[2].items()})
+        case "sparse":
+            from scipy import sparse
 
-                make = getattr(sparse, ("csr" if body[0] == "csr" else "csc") + ("_array" if body[1] else "_matrix"))
-                return make(tuple(map(inner, body[3:])), shape=tuple(body[2]))
-            case "array":
-                import numpy as np
+            make = getattr(sparse, ("csr" if body[0] == "csr" else "csc") + ("_array" if body[1] else "_matrix"))
+            return make(tuple(map(inner, body[3:])), shape=tuple(body[2]))
+        case "array":
+            import numpy as np
 
-                return np.frombuffer(buffers[body[0]], dtype=body[1]).reshape(body[2], order=body[3])
-        import polars as pl
+            return np.frombuffer(buffers[body[0]], dtype=body[1]).reshape(body[2], order=body[3])
+    import polars as pl
 
-        frame = pl.read_ipc(io.BytesIO(buffers[body]))
-        return frame if tag == "frame" else frame.to_series()
-
-    return inner(tree)
+    frame = pl.read_ipc(io.BytesIO(buffers[body]))
+    return frame if tag == "frame" else frame.to_series()
 
 
 @functools.cache

@@ -186,7 +186,11 @@ class Run:
                 # Shared work has no place of its own, so each node that needs it gets its own error.
                 if error.is_placed:
                     self._failures[key] = error
-                raise
+                if isinstance(error, RunError):
+                    raise
+                # The run goes on, and a traceback would keep all that the failed cell had made.
+                error.__context__ = None
+                raise error.with_traceback(None) from None
             for name, value in parts.items():
                 store.put(f"{key}.{name}", value)
             return parts[part]

@@ -17,6 +17,7 @@ from ..folders import cache_folder
 from ..leftovers import expect, remove_folder
 from ..version import code_version
 from . import cache
+from .blas import one_blas_thread
 from .cluster import Cluster
 from .inputs import DataFiles
 from .store import Missing, Store
@@ -60,7 +61,8 @@ class Site:
     def carry_out(self, work: Callable[[], T]) -> T:
         """Do a run's work so that Ctrl-C stops it at once, and then tidy up."""
         try:
-            return self.threads.interruptibly(work)
+            with one_blas_thread():
+                return self.threads.interruptibly(work)
         except BaseException:
             self._remove_scratch()
             raise

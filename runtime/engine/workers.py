@@ -56,7 +56,10 @@ class Threads:
             if not helper.cancel():
                 helper.result()
         if errors:
-            raise errors[min(errors)]
+            first = errors[min(errors)]
+            # Each error's traceback leads back here, and the cycle would hold the failed items' memory.
+            errors.clear()
+            raise first
         return results
 
     def map_unless_quick(self, function: Callable[[A], B], items: Iterable[A]) -> list[B]:

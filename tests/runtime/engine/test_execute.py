@@ -1,19 +1,24 @@
 import csv
+import gc
 import os
 import threading
+import weakref
 
 import numpy as np
 import polars as pl
 import pytest
 from scipy import sparse
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from support import command, data_error, run, study_of_everything, write_corpus
 from textspec.runtime.engine import cache, store
 from textspec.runtime.engine.codec import Encoder, buffer_of, decode
 from textspec.runtime.engine.functions import Role
 from textspec.runtime.engine.workers import Threads
+from textspec.runtime.errors import DataError
 from textspec.runtime.folders import cache_folder
 from textspec.runtime.outcome import Figure
+from textspec.runtime.steps import represent
 
 
 @pytest.fixture
@@ -22,6 +27,14 @@ def computed(monkeypatch):
     verbs, original = [], Role.of
     monkeypatch.setattr(Role, "of", lambda role, node: verbs.append(node.verb) or original(role, node))
     return verbs
+
+
+@pytest.fixture
+def no_collection():
+    """The command seldom collects garbage, so what a cycle holds stays in memory."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 def test_results_do_not_depend_on_jobs_shards_memory_or_the_cache(tmp_path, monkeypatch):
@@ -157,3 +170,56 @@ def test_a_nested_map_keeps_order_and_its_number_of_threads():
 
 def test_a_summary_named_rows_is_the_only_figure_of_that_name(tmp_path):
     assert run("a <- tibble(x = 1:3) |> summarise(rows = n())", tmp_path).figure("a", "rows") == 3
+
+
+def test_results_do_not_depend_on_the_threads_of_blas(tmp_path):
+    rng = np.random.default_rng(0)
+    columns = {name: rng.normal(size=30_000) for name in "xy"} | {"g": rng.integers(30, size=30_000)}
+    pl.DataFrame(columns).write_parquet(tmp_path / "a.parquet")
+    texts = [" ".join(map("".join, rng.choice(list("abcdefghijklmnop"), size=(400, 4)))) for _ in range(60)]
+    pl.DataFrame({"text": texts, "side": ["a", "b"] * 30}).write_parquet(tmp_path / "b.parquet")
+    study = """
+        fit <- regress(y ~ x + factor(g), data = read("a.parquet"))
+        reader <- model(side ~ counts(), data = corpus("b.parquet"), learner = svm(), tuning = cv(folds = 2))
+        """
+    alone = run(study, tmp_path).rows
+    with threadpool_limits(2, user_api="blas"):
+        assert run(study, tmp_path).rows == alone
+        assert {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"} <= {2}
+    assert (
+        command(
+            "run", "case.study", "--unblind", "--no-report", "--out", "two", cwd=tmp_path, OPENBLAS_NUM_THREADS="2"
+        ).returncode
+        == 0
+    )
+    assert (tmp_path / "two/results.csv").read_bytes() == (tmp_path / "out/results.csv").read_bytes()
+
+
+def test_a_value_that_was_read_back_is_freed_at_once(no_collection):
+    encoded = Encoder([np.arange(3)])
+    buffers = [np.array(buffer_of(bulk)) for bulk in encoded.bulk]
+    held = weakref.ref(buffers[0])
+    assert decode(encoded.tree, buffers, None)[0].tolist() == [0, 1, 2]
+    del buffers
+    assert held() is None
+
+
+def test_a_failed_cell_keeps_nothing_that_it_made(tmp_path, monkeypatch, no_collection):
+    made = []
+
+    def failing_after_the_first(*arguments):
+        made.append(weakref.ref(matrix := np.zeros(9)))
+        if len(made) > 1:
+            raise DataError(f"{len(matrix)} are too few")
+        return keyness(*arguments)
+
+    keyness = represent.keyness
+    monkeypatch.setattr(represent, "keyness", failing_after_the_first)
+    write_corpus(tmp_path)
+    study = """
+        grid <- robustness(least = vary(1, 2, 3))
+        marked <- corpus("docs.csv") |> keyness(counts(min_docs = grid$least), group = size > 1)
+        """
+    ran = run(study, tmp_path, jobs=1)
+    assert [matrix() for matrix in made] == [None] * 3
+    assert ran.result("marked", "least=3").failure == "9 are too few."
