@@ -1,7 +1,7 @@
 """Errors as data: a place, a cause and a hint."""
 
 import difflib
-import unicodedata
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -11,6 +11,8 @@ from . import limits
 T = TypeVar("T")
 
 _LONGEST_QUOTED_LINE = 160
+# With them, halves of a character, and the marks that would reverse the rest of a line and the figures in it.
+_CONTROLS = re.compile(r"[\x00-\t\v-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True, order=True)
@@ -97,4 +99,4 @@ def listing(names: Iterable[object], most: int = 12) -> str:
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal: control characters, other than line ends, become `�`."""
-    return "".join("�" if c != "\n" and unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    return _CONTROLS.sub("�", text)

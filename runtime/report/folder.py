@@ -38,12 +38,15 @@ def _nearest_folder(out: Path) -> Path:
     return nearest
 
 
+def _check_is_writable(folder: Path) -> None:
+    if not os.access(folder, os.W_OK):
+        raise RunError(f"the results cannot be written, since `{folder}` is read-only", "choose a folder with `--out`")
+
+
 @contextmanager
 def staging(out: Path) -> Iterator[Path]:
     """An empty folder on the disk of `out`, for a run's files. Two runs take turns."""
-    nearest = _nearest_folder(out)
-    if not os.access(nearest, os.W_OK):
-        raise RunError(f"the results cannot be written, since `{nearest}` is read-only", "choose a folder with `--out`")
+    _check_is_writable(_nearest_folder(out))
     out.parent.mkdir(parents=True, exist_ok=True)
     staged = _aside(out, "new")
     with taking_turn(_aside(out, "turn")), afterwards(lambda: remove_folder(staged)):
@@ -59,6 +62,8 @@ def publish(staged: Path, out: Path, data: Collection[str]) -> None:
     old = _written_earlier(out)
     read = _among(data, out, old)
     old -= read
+    for folder in _folders(old):
+        _check_is_writable(out / folder)
     for name in new:
         if name in read:
             raise RunError(f"the study reads `{out / name}`, and its results would overwrite it", _ELSEWHERE)

@@ -90,6 +90,19 @@ def test_an_export_that_the_study_now_reads_is_kept(project, home):
         assert project.read("results/tone/sub/mine.csv").split() == ["x", "1"]
 
 
+def test_a_read_only_folder_among_the_results_stays(project, home, monkeypatch):
+    project("run")
+    project.edit("x = 1", "x = 2")
+    monkeypatch.setattr(os, "access", lambda path, mode: os.path.basename(path) != "sub")
+    assert "is read-only" in project("run", 1)
+    assert project.read("results/tone/sub/mine.csv").split() == ["x", "1"]
+
+
+def test_a_document_cannot_reverse_the_figures_on_a_terminal(project):
+    project.write("tone.study", 'a <- tibble(text = "up\\u202edown", x = 12)\n')
+    assert "up�down" in project("run")
+
+
 def test_a_shared_folder_keeps_its_group(project, home):
     project("run")
     out = project / "results/tone"
