@@ -15,7 +15,7 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The caller's program gets its threads back. Enter it on that program's thread, the one that threadpoolctl obeys."""
+    """The caller's program gets its threads back. Enter it on that program's thread, which threadpoolctl obeys."""
     settings = {name: os.environ[name] for name in _ONE_THREAD if name in os.environ}
     threads = {library.filepath: library.num_threads for library in _loaded()}
     _limit()
