@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -50,7 +51,8 @@ class Threads:
                 except BaseException as error:
                     errors[position] = error
 
-        helpers = [self._pool.submit(work) for _ in range(min(self.jobs, len(listed)) - 1)]
+        # A cancelled task stays in the queue while all threads are busy, and must not hold the items and results.
+        helpers = [self._pool.submit(weakref.proxy(work)) for _ in range(min(self.jobs, len(listed)) - 1)]
         work()
         for helper in helpers:
             if not helper.cancel():

@@ -204,6 +204,19 @@ def test_a_value_that_was_read_back_is_freed_at_once(no_collection):
     assert held() is None
 
 
+def test_a_nested_map_holds_nothing_while_every_thread_is_busy(no_collection):
+    threads, both = Threads(2), threading.Barrier(2)
+
+    def cell(_):
+        both.wait(60)
+        made = [weakref.ref(array) for array in threads.map(np.zeros, [1, 2])]
+        held = [array() for array in made]
+        both.wait(60)
+        return held
+
+    assert threads.map(cell, range(2)) == [[None, None]] * 2
+
+
 def test_a_failed_cell_keeps_nothing_that_it_made(tmp_path, monkeypatch, no_collection):
     made = []
 
