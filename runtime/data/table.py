@@ -121,7 +121,8 @@ class Table:
         return is_stored(self.frame[name])
 
     def dtype(self, name: str) -> pl.DataType:
-        return pl.String() if is_stored(self._held([name])[name]) else self.frame.schema[name]
+        column = self._held([name]).to_series()
+        return pl.String() if is_stored(column) else column.dtype
 
     def column(self, name: str) -> pl.Series:
         return self.select([name]).to_series()
@@ -187,8 +188,12 @@ class Table:
 
     def _held(self, names: Sequence[str] | None) -> pl.DataFrame:
         names = self.columns if names is None else list(dict.fromkeys(names))
-        self.shape.require(*(Column(name) for name in names if not name.startswith(HIDDEN)))
-        return pl.DataFrame([self.frame.get_column(name) for name in names])
+        try:
+            return pl.DataFrame([self.frame.get_column(name) for name in names])
+        except pl.exceptions.ColumnNotFoundError:
+            # Only now, since listing a wide table's columns for each one that is asked for takes quadratic time.
+            self.shape.require(*(Column(name) for name in names if not name.startswith(HIDDEN)))
+            raise
 
 
 def with_row_ids(frame: pl.DataFrame, source: str, first_row: int = 0) -> pl.DataFrame:

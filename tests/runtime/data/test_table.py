@@ -1,10 +1,12 @@
 import hashlib
 
 import polars as pl
+import pytest
 import regex
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from textspec.dsl.shape import ColumnError
 from textspec.runtime.data.shards import Shelf
 from textspec.runtime.data.table import Table, Workspace
 
@@ -39,3 +41,12 @@ def test_a_fingerprint_is_the_hash_of_the_lower_cased_letters(tmp_path_factory, 
     letters = [regex.sub(r"\P{L}", "", (text or "").lower()).encode() for text in texts]
     expected = [int.from_bytes(hashlib.blake2b(x, digest_size=8).digest(), "little") if x else None for x in letters]
     assert corpus(texts, tmp_path_factory, shard_bytes).fingerprints().to_list() == expected
+
+
+def test_one_column_is_read_without_listing_them_all(tmp_path, monkeypatch):
+    table = Table.new(pl.DataFrame({"a": [1], "b": ["x"]}), Workspace(Shelf(tmp_path)))
+    with pytest.raises(ColumnError, match="`c`"):
+        table.dtype("c")
+    monkeypatch.delattr(Table, "columns")
+    monkeypatch.delattr(pl.DataFrame, "schema")
+    assert (table.dtype("a"), table.column("b").to_list()) == (pl.Int64, ["x"])
