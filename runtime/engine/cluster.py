@@ -19,6 +19,7 @@ B = TypeVar("B")
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 30
+_LOOK_SECONDS = 2
 _SAME_VERSION = "install the same one on each"
 
 
@@ -41,12 +42,7 @@ class Cluster:
             raise RunError(f"no Dask scheduler answers at `{address}`", hint) from error
         self.close = weakref.finalize(self, self._client.close)
         with self._speaking_plainly():
-            try:
-                self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-            except TimeoutError as error:
-                raise RunError(
-                    f"the scheduler at `{address}` has no workers", "start some with `dask worker`"
-                ) from error
+            self._wait_for_a_worker()
             self._check_workers(shared)
 
     def map(self, function: Callable[[A], B], items: Iterable[A]) -> list[B]:
@@ -55,9 +51,25 @@ class Cluster:
             # In a box, Dask does not look inside an item for tasks of its own.
             futures = self._client.map(_Box.call, [_Box(function, item) for item in items], pure=False)
             try:
-                return [future.result() for future in futures]
+                return [self._result_of(future) for future in futures]
             finally:
                 self._client.cancel(futures)
+
+    def _result_of(self, future: Any) -> Any:
+        """Dask would wait for ever once the last worker has died."""
+        while not future.done():
+            try:
+                future.exception(timeout=_LOOK_SECONDS)
+            except TimeoutError:
+                self._wait_for_a_worker()
+        return future.result()
+
+    def _wait_for_a_worker(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError as error:
+            cause = f"the scheduler at `{self.address}` has no workers"
+            raise RunError(cause, "start some with `dask worker`, and run the study again") from error
 
     def _check_workers(self, shared: list[Path]) -> None:
         token = shared[0] / f"{uuid.uuid4().hex}.tmp"

@@ -37,7 +37,7 @@ def sensitivity(steps: Sequence[Step], run: Run) -> dict[tuple[str, Cell], Outco
 
     def distances(node: Sensitivity) -> Floats:
         compute = partial(_distances, node, documents[node.data], run)
-        return run.shared("distances", [tables, node.data, node.features], compute)
+        return run.shared("distances", [documents[node.data].tolist(), node.data, node.features], compute)
 
     readers = {cell: partial(distances, node) for cell, node in nodes.items()}
     primary = readers.pop(PRIMARY)()
@@ -60,17 +60,25 @@ def _written_in(step: Step, cell: Cell) -> Sensitivity:
 
 
 def _documents(tables: list[TableNode], run: Run) -> dict[TableNode, Integers]:
-    """The same training documents in each table."""
-    rows, ids = [], list[pl.DataFrame]()
-    for table in map(run.table, tables):
-        teaching = teaching_rows(table)
-        rows.append(np.arange(table.height) if teaching is None else np.flatnonzero(teaching))
-        ids.append(table.frame.select(ROW_ID)[rows[-1]])
-    shared = shared_rows(ids)
-    if len(shared[0]) < 3:
+    """The same training documents in each table. Each is read twice, so that only one is held at a time."""
+    common = _teaching_ids(tables[0], run)[1]
+    for table in tables[1:]:
+        common = common[shared_rows([common, _teaching_ids(table, run)[1]])[0]]
+    if common.height < 3:
         raise DataError("`sensitivity()` needs three or more documents that every cell has")
-    drawn = np.sort(run.random("sensitivity").permutation(len(shared[0]))[:MOST_DOCUMENTS])
-    return {table: own[places[drawn]] for table, own, places in zip(tables, rows, shared, strict=True)}
+    drawn = np.sort(run.random("sensitivity").permutation(common.height)[:MOST_DOCUMENTS])
+    documents = {}
+    for table in tables:
+        rows, ids = _teaching_ids(table, run)
+        documents[table] = rows[shared_rows([common, ids])[1][drawn]]
+    return documents
+
+
+def _teaching_ids(node: TableNode, run: Run) -> tuple[Integers, pl.DataFrame]:
+    table = run.table(node)
+    teaching = teaching_rows(table)
+    rows = np.arange(table.height) if teaching is None else np.flatnonzero(teaching)
+    return rows, table.frame.select(ROW_ID)[rows]
 
 
 def _distances(node: Sensitivity, documents: Integers, run: Run) -> Floats:

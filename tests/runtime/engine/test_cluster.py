@@ -73,6 +73,19 @@ def test_a_cluster_gives_a_local_runs_results_also_when_a_worker_is_killed(tmp_p
     )
 
 
+def test_a_run_ends_when_its_last_worker_has_died(tmp_path, cluster, monkeypatch):
+    address, _, workers = cluster
+    joined = remote.Cluster(address, [tmp_path])
+    monkeypatch.setattr(remote, "_WORKER_SECONDS", 0.2)
+    monkeypatch.setattr(remote, "_LOOK_SECONDS", 0.05)
+    assert joined.map(time.sleep, [0.3]) == [None]
+    for worker in workers:
+        worker.kill()
+    with pytest.raises(RunError, match="has no workers"):
+        joined.map(time.sleep, [1])
+    joined.close()
+
+
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:1", "nonsense://"])
 def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, address):
     (tmp_path / "a.study").write_text("a <- tibble(x = 1)")
