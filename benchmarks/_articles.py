@@ -8,9 +8,8 @@ import polars as pl
 from .harness import SCALE, data_folder, rscript
 
 _READ_IN_R = """
-if (!requireNamespace("quanteda", quietly = TRUE)) quit()
 suppressMessages(library(quanteda))
-quanteda_options(threads = parallel::detectCores())
+quanteda_options(threads = cores)
 given <- commandArgs(TRUE)
 stored <- file(given[1], "rb")
 sizes <- readBin(stored, "integer", as.integer(given[2]), endian = "little")
@@ -22,7 +21,7 @@ tokens_by <- function(pattern) {
   as.tokens(stringi::stri_extract_all_regex(stringi::stri_trans_tolower(texts), pattern, omit_no_match = TRUE))
 }
 report <- function(seconds, result) {
-  cat(jsonlite::toJSON(list(seconds = seconds[["elapsed"]], result = result), digits = NA, auto_unbox = TRUE))
+  cat(jsonlite::toJSON(list(seconds = seconds, result = result), digits = NA, auto_unbox = TRUE))
 }
 """
 
@@ -37,7 +36,7 @@ def in_quanteda(code: str, texts: pl.Series, folder: Path, *arguments: str | Pat
     """The seconds and the result that the code passes to `report()`. Reading the texts is not timed."""
     path = folder / "texts.bin"
     path.write_bytes(texts.str.len_bytes().to_numpy().astype("<i4").tobytes() + texts.str.join("").item().encode())
-    printed = rscript(_READ_IN_R + code, path, str(len(texts)), *arguments)
+    printed = rscript(_READ_IN_R + code, path, str(len(texts)), *arguments, packages=("quanteda", "jsonlite"))
     if not printed:
         return None
     reported = json.loads(printed)

@@ -1,15 +1,15 @@
 """Whole commands: start-up, reruns, the first run, and how time and memory grow."""
 
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from unittest import mock
 
 import polars as pl
 import pyarrow.parquet as pq
 
-from .harness import COMMAND, SCALE, compare, data_folder, timed_command, timed_process
+from .harness import COMMAND, SCALE, compare, data_folder, timed, timed_command, timed_process
 
 EXAMPLE = Path(__file__).parent.parent / "specs/fomc_stance.study"
 SMALL = """
@@ -50,12 +50,17 @@ def start_up() -> None:
 
 
 def first_run() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        study = SMALL + 'scored <- score(fomc, dictionary(up = "ris*"), tokenizer(ngrams = 1:2))\n'
-        (Path(folder) / "a.study").write_text(study + "pairs <- dtm(fomc, counts(tokenizer(ngrams = 1:2)))")
-        with mock.patch.dict(os.environ, TEXTSPEC_CACHE=f"{folder}/cache", NUMBA_CACHE_DIR=f"{folder}/kernels"):
-            run = timed_process(COMMAND, "run", "a.study", "--data", data_folder(), cwd=Path(folder))
-    compare("The first run, which compiles", run.seconds, "the limit", 20, 1)
+    def from_nothing() -> None:
+        """Each repeat has folders of its own, or it would find the kernels compiled."""
+        with tempfile.TemporaryDirectory() as folder:
+            study = SMALL + 'scored <- score(fomc, dictionary(up = "ris*"), tokenizer(ngrams = 1:2))\n'
+            (Path(folder) / "a.study").write_text(study + "pairs <- dtm(fomc, counts(tokenizer(ngrams = 1:2)))")
+            caches = {"TEXTSPEC_CACHE": f"{folder}/cache", "NUMBA_CACHE_DIR": f"{folder}/kernels"}
+            arguments = [COMMAND, "run", "a.study", "--data", data_folder()]
+            done = subprocess.run(arguments, cwd=folder, env=os.environ | caches, capture_output=True, check=True)
+        assert b"Compiling" in done.stderr
+
+    compare("The first run, which compiles", timed(from_nothing).seconds, "the limit", 20, 1)
 
 
 def more_documents() -> None:

@@ -26,7 +26,7 @@ _LARGE = 100_000
 _QUANTEDA = """
 entries <- read.csv(given[4], colClasses = "character", na.strings = character())
 terms <- dictionary(split(entries$term, factor(entries$key, unique(entries$key))))
-seconds <- system.time(hits <- dfm(tokens_lookup(tokens_by(given[3]), terms)))
+seconds <- timed(hits <- dfm(tokens_lookup(tokens_by(given[3]), terms)))
 report(seconds, unname(colSums(hits)))
 """
 

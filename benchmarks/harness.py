@@ -13,6 +13,7 @@ from typing import Any
 
 from textspec.dsl.source import Source
 from textspec.runtime.engine.site import Resources
+from textspec.runtime.engine.workers import usable_cores
 from textspec.runtime.runner import Completed, Options, run_study
 
 # Below 1, each benchmark uses that share of its data: enough to see that it works.
@@ -20,6 +21,17 @@ SCALE = float(os.environ.get("TEXTSPEC_BENCH_SCALE", "1"))
 COMMAND = shutil.which("textspec", path=Path(sys.executable).parent) or "textspec"
 _REPEATS = 3
 _SECONDS_NOT_WORTH_REPEATING = 8
+_IN_R = f"""
+cores <- {usable_cores()}
+timed <- function(work) {{
+  work <- substitute(work)
+  seconds <- c()
+  while (length(seconds) < {_REPEATS} && sum(seconds) < {_SECONDS_NOT_WORTH_REPEATING}) {{
+    seconds <- c(seconds, system.time(eval(work, globalenv()))[["elapsed"]])
+  }}
+  min(seconds)
+}}
+"""
 
 
 @dataclass(frozen=True)
@@ -52,7 +64,7 @@ def timed(work: Callable[[], Any], warm_up: bool = False) -> Timed:
 
 
 def timed_process(*arguments: str | Path, cwd: Path | None = None, warm_up: bool = False) -> Timed:
-    """A whole process. The result is what it printed."""
+    """A whole process. The result is what it printed, and the peak is the highest of the timed runs."""
     peaks: list[float] = []
 
     def work() -> str:
@@ -71,7 +83,7 @@ def timed_process(*arguments: str | Path, cwd: Path | None = None, warm_up: bool
         return printed
 
     best = timed(work, warm_up)
-    return Timed(best.seconds, best.results, min(peaks))
+    return Timed(best.seconds, best.results, max(peaks[-len(best.results) :]))
 
 
 def run_in_process(study: str, data: Path | None = None) -> Completed:
@@ -95,14 +107,18 @@ def timed_command(
         return Timed(best.seconds, [(folder / "out/results.csv").read_text(encoding="utf-8")], best.peak_megabytes)
 
 
-def rscript(code: str, *arguments: str | Path) -> str | None:
-    """What R prints, or None if R is not installed. Have it time itself, so that its start-up is left out."""
+def rscript(code: str, *arguments: str | Path, packages: tuple[str, ...]) -> str | None:
+    """What R prints, or None without R or the packages. The code times itself with `timed()`, as Python's does."""
     if not shutil.which("Rscript"):
         print("R is not installed: its peers are left out.")
         return None
-    return subprocess.run(
-        ["Rscript", "-", *arguments], input=code, stdout=subprocess.PIPE, text=True, check=True
+    needs = "".join(f'if (!requireNamespace("{name}", quietly = TRUE)) quit()\n' for name in packages)
+    printed = subprocess.run(
+        ["Rscript", "-", *arguments], input=needs + _IN_R + code, stdout=subprocess.PIPE, text=True, check=True
     ).stdout
+    if not printed:
+        print(f"R lacks {' or '.join(packages)}: that peer is left out.")
+    return printed or None
 
 
 def compare(job: str, ours: float, peer: str, theirs: float, target: float | None = None, unit: str = "s") -> None:

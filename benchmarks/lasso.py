@@ -1,14 +1,15 @@
 """The cross-validated lasso, with 100 penalties and 5 folds: linear and logistic, narrow and wide.
 
 Everyone gets the same penalties, folds and cores. The peers are handed a finished tf-idf matrix, whereas textspec's
-time includes learning each fold's vocabulary and idf from the counts.
+time includes learning each fold's vocabulary and idf from the counts. On all the rows, the peers walk the whole path,
+as `cv.glmnet` does, whereas textspec fits only the chosen penalty.
 """
 
 import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,11 +49,11 @@ x <- sparseMatrix(
 )
 y <- load_array("outcome", "double"); lambda <- load_array("lambdas", "double"); fold <- load_array("folds", "integer")
 settings <- list(family = arguments[2], lambda = lambda, standardize = FALSE)
-one_core <- system.time(whole <- do.call(cv.glmnet, c(list(x, y, foldid = fold + 1), settings)))[["elapsed"]]
-forked <- system.time(parallel::mclapply(-1:max(fold), mc.cores = as.integer(arguments[3]), function(left_out) {
+one_core <- timed(whole <- do.call(cv.glmnet, c(list(x, y, foldid = fold + 1), settings)))
+forked <- timed(parallel::mclapply(-1:max(fold), mc.cores = cores, function(left_out) {
   fit <- do.call(glmnet, c(list(x[fold != left_out, ], y[fold != left_out]), settings))
   if (left_out >= 0) colMeans((predict(fit, x[fold == left_out, ], type = "response") - y[fold == left_out])^2)
-}))[["elapsed"]]
+}))
 writeBin(as.vector(as.matrix(coef(whole$glmnet.fit))), "coefficients")
 cat(one_core, forked)
 """
@@ -107,7 +108,11 @@ def race(
     )
     folds = [Fold(rows[problem.folds != fold], rows[problem.folds == fold]) for fold in range(FOLDS)]
     threads = Threads(usable_cores())
-    ours = timed(lambda: train(task, folds, map_folds=threads.map)).seconds
+    trained = timed(lambda: train(task, folds, map_folds=threads.map))
+    ours, final, chosen = trained.seconds, trained.result.final, trained.result.curve.chosen
+    # At the chosen penalty, the peers are held against the model that was timed.
+    kept = replace(problem, lambdas=problem.lambdas[[chosen]])
+    (objectives[chosen],) = kept.objectives(final.intercepts, final.weights.toarray())
     job = f"{'Logistic' if logistic else 'Linear'} lasso, {name}, {matrix.shape[0]:,} × {matrix.shape[1]:,}"
 
     peers = [glmnet(problem), path_peer("skglm", skglm_path, problem)]
@@ -128,7 +133,7 @@ def glmnet(problem: Problem) -> Iterator[tuple[str, float, np.ndarray]]:
     with tempfile.TemporaryDirectory() as folder:
         for name, array in arrays.items():
             array.tofile(Path(folder, name))
-        printed = rscript(GLMNET, folder, "binomial" if problem.logistic else "gaussian", str(usable_cores()))
+        printed = rscript(GLMNET, folder, "binomial" if problem.logistic else "gaussian", packages=("glmnet",))
         if printed is None:
             return
         coefficients = np.fromfile(Path(folder, "coefficients")).reshape(-1, matrix.shape[1] + 1).T

@@ -21,11 +21,11 @@ from .harness import compare, run_in_process, timed_process
 _TOKEN = r"[\p{L}\p{N}_]{2,}"
 _QUANTEDA = """
 lengths <- 1:as.integer(given[4])
-seconds <- system.time(bag <- dfm(tokens_ngrams(tokens_by(given[3]), lengths, concatenator = " "), tolower = FALSE))
+seconds <- timed(bag <- dfm(tokens_ngrams(tokens_by(given[3]), lengths, concatenator = " "), tolower = FALSE))
 report(seconds, c(nfeat(bag), length(bag@x), sum(bag)))
 """
 _QUANTEDA_OWN_TOKENS = """
-seconds <- system.time(bag <- dfm(tokens(texts, remove_punct = TRUE, remove_symbols = TRUE, split_hyphens = TRUE)))
+seconds <- timed(bag <- dfm(tokens(texts, remove_punct = TRUE, remove_symbols = TRUE, split_hyphens = TRUE)))
 report(seconds, c(nfeat(bag), length(bag@x), sum(bag)))
 """
 
