@@ -97,16 +97,19 @@ def _parse_rows(rows: list[_Row], path: Path, is_spreadsheet: bool) -> Parsed:
         return _parse_headed(rows[start], heads, rows[start + 1 :], path)
     rows = [(number, _trimmed(cells)) for number, cells in rows]
     if all(len(cells) == 1 for _, cells in rows):
-        first = _first_entry_of_column(rows) if is_spreadsheet else 0
+        first = _first_entry_of_column(rows, path) if is_spreadsheet else 0
         spaced = None if first else _spaced_weights(rows, path)
         return Parsed(spaced or [Entry(cells[0], ()) for _, cells in rows[first:]])
     return Parsed(list(_weighted_entries(rows, path)))
 
 
-def _first_entry_of_column(rows: list[_Row]) -> int:
+def _first_entry_of_column(rows: list[_Row], path: Path) -> int:
     """A header is the first row, or follows a title and an empty row."""
     for place, (number, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
         if cells[0].lower() in _TERM_HEADS and (place == 0 or number > rows[place - 1][0] + 1):
+            if any(len(above[0].split()) == 1 for _, above in rows[:place]):
+                hint = "remove the title, or else the empty row"
+                raise malformed(path, number, cells[0], "may be a header under a title, or an entry", hint)
             return place + 1
     return 0
 
@@ -153,6 +156,8 @@ def _refuse_thousands(rows: list[_Row], position: int, path: Path) -> None:
 
 
 def _identifies_rows(head: str, cells: list[str]) -> bool:
+    if any(weight is not None and (weight < 0 or weight % 1) for weight in map(as_weight, cells)):
+        return False
     counting = [str(number) for number in range(len(cells) + 1)]
     return head.rpartition("_")[2] in ("id", "index") or (len(cells) > 2 and cells in (counting[1:], counting[:-1]))
 

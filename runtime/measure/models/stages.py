@@ -53,5 +53,8 @@ def finish_all(tasks: Sequence[Staged[T]], map_workers: Map) -> list[T]:
 
     map_workers(finish_one, range(len(tasks)))
     if errors:
-        raise errors[min(errors)]
+        first = errors[min(errors)]
+        # Each error's traceback leads back here, and the cycle would hold the failed tasks' memory.
+        errors.clear()
+        raise first
     return [results[number] for number in range(len(tasks))]

@@ -195,3 +195,15 @@ def test_published_dictionaries():
     master = pl.read_csv(folder / "LM.csv", infer_schema_length=None)
     negative = found["LM.csv"].entries.filter(key="negative")
     assert negative["term"].to_list() == master.filter(pl.col("Negative") > 0)["Word"].to_list()
+
+
+def test_entries_above_an_empty_row_are_never_dropped_as_a_title(tmp_path):
+    (tmp_path / "d.csv").write_text("good\nbad\nawful\n\nterms\nx\n")
+    with pytest.raises(DataError, match="may be a header under a title, or an entry"):
+        read_dictionary([tmp_path / "d.csv"])
+
+
+@pytest.mark.parametrize(("head", "weights"), [("sentiment_index", [1, -2]), ("Happiness Index", [7.5, 2])])
+def test_an_index_that_no_row_could_be_numbered_by_holds_weights(tmp_path, head, weights):
+    (tmp_path / "d.csv").write_text(f"word,{head}\ngood,{weights[0]}\nbad,{weights[1]}\n")
+    assert read_dictionary([tmp_path / "d.csv"]).entries["weight"].to_list() == weights

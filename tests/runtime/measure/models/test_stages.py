@@ -32,3 +32,15 @@ def test_the_first_failure_is_raised(jobs):
 
     with pytest.raises(IndexError, match="2"):
         finish_all([task(number) for number in range(6)], Threads(jobs).map)
+
+
+def test_only_the_failure_that_is_raised_is_kept():
+    both = threading.Barrier(2)
+
+    def task(number):
+        both.wait(60)
+        yield 1 / (number - number)
+
+    with pytest.raises(ZeroDivisionError) as raised:
+        finish_all([task(0), task(1)], Threads(2).map)
+    assert [entry.locals["errors"] for entry in raised.traceback if entry.name == "finish_all"] == [{}]
