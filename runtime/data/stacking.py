@@ -15,8 +15,11 @@ from .table import DOC_ID, HELD_OUT, HOLDOUT_GROUP, ORIGINAL, ROW_ID, SOURCE, Ta
 def stack(tables: Sequence[Table], text: str | None) -> Table:
     tables = [table.as_corpus(text) if text and text in table.columns else table for table in tables]
     frames = [table.frame for table in tables]
-    for name in dict.fromkeys(name for table in tables for name in table.columns):
-        holders = [number for number, frame in enumerate(frames) if name in frame.columns]
+    holders_of: dict[str, list[int]] = {}
+    for number, table in enumerate(tables):
+        for name in table.columns:
+            holders_of.setdefault(name, []).append(number)
+    for name, holders in holders_of.items():
         if len({tables[number].dtype(name) for number in holders}) > 1:
             columns = _alike([tables[number].column(name) for number in holders])
             for number, column in zip(holders, columns, strict=True):

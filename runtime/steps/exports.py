@@ -36,13 +36,19 @@ def export(step: Step, run: Run, folder: Path) -> list[Note]:
             names = [f"{name}.{label(part)}" for name, part in zip(names, matrix.parts, strict=True)]
         write_matrix(matrix.matrix, names, list(matrix.terms), path)
         return []
-    table, notes = _stacked(step, run) if node.cells == "all" else (run.value(node.data), [])
-    return [Note(text) for text in notes + write_table(Rows(table.batches(), table.height), path)]
+    if node.cells == "all":
+        rows, notes = _stacked(step, run)
+    else:
+        table: Table = run.value(node.data)
+        rows, notes = Rows(table.batches(), table.height), []
+    return [Note(text) for text in notes + write_table(rows, path)]
 
 
-def _stacked(step: Step, run: Run) -> tuple[Table, list[str]]:
-    frames, notes = [], []
-    for cell, node in cast(dict[Cell, Export], step.nodes).items():
+def _stacked(step: Step, run: Run) -> tuple[Rows, list[str]]:
+    """It goes through the cells twice, for their columns and then their rows, so as to hold only one at a time."""
+    heads, notes, height = {}, [], 0
+    nodes = cast(dict[Cell, Export], step.nodes)
+    for cell, node in nodes.items():
         try:
             table: Table = run.value(node.data)
         except DataError as error:
@@ -52,7 +58,13 @@ def _stacked(step: Step, run: Run) -> tuple[Table, list[str]]:
             continue
         if CELL in table.columns:
             raise DataError(f'`cells = "all"` adds a column `{CELL}`, and the table has one', "`rename()` it first")
-        # Factors whose levels differ from cell to cell stack only as text.
-        plain = factors_as_text(pl.DataFrame([table.frame[name] for name in table.columns]))
-        frames.append(plain.insert_column(0, pl.repeat(cell.label, table.height, eager=True).alias(CELL)))
-    return Table(run.workspace.shelf.stack(frames), run.workspace), notes
+        heads[cell] = _in_cell(pl.DataFrame(schema={name: table.dtype(name) for name in table.columns}), cell)
+        height += table.height
+    head = pl.concat(heads.values(), how="diagonal_relaxed")
+    batches = (_in_cell(batch, cell) for cell in heads for batch in run.value(nodes[cell].data).batches())
+    return Rows((pl.concat([head, batch], how="diagonal_relaxed") for batch in batches), height), notes
+
+
+def _in_cell(rows: pl.DataFrame, cell: Cell) -> pl.DataFrame:
+    # Factors whose levels differ from cell to cell stack only as text.
+    return factors_as_text(rows).insert_column(0, pl.repeat(cell.label, rows.height, eager=True).alias(CELL))
