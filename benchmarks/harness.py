@@ -37,12 +37,10 @@ timed <- function(work) {{
 @dataclass(frozen=True)
 class Timed:
     seconds: float
-    results: list[Any]
+    result: Any
     peak_megabytes: float | None = None
-
-    @property
-    def result(self) -> Any:
-        return self.results[-1]
+    # What each run of a process printed.
+    printed: tuple[str, ...] = ()
 
 
 def data_folder() -> Path:
@@ -55,17 +53,20 @@ def timed(work: Callable[[], Any], warm_up: bool = False) -> Timed:
     """The best of three runs, or of one if it is long. `warm_up` leaves compiling and importing out."""
     if warm_up:
         work()
-    seconds, results = [], []
+    seconds: list[float] = []
     while len(seconds) < _REPEATS and sum(seconds) < _SECONDS_NOT_WORTH_REPEATING:
+        # The last run's memory and files are let go first.
+        result = None
         start = time.perf_counter()
-        results.append(work())
+        result = work()
         seconds.append(time.perf_counter() - start)
-    return Timed(min(seconds), results)
+    return Timed(min(seconds), result)
 
 
 def timed_process(*arguments: str | Path, cwd: Path | None = None, warm_up: bool = False) -> Timed:
     """A whole process. The result is what it printed, and the peak is the highest of the timed runs."""
     peaks: list[float] = []
+    outputs: list[str] = []
 
     def work() -> str:
         # A process inherits its parent's peak, so a small launcher stands between.
@@ -80,10 +81,11 @@ def timed_process(*arguments: str | Path, cwd: Path | None = None, warm_up: bool
             raise RuntimeError(done.stderr)
         printed, _, peak = done.stdout.rpartition("\n")
         peaks.append(int(peak) / (1e6 if sys.platform == "darwin" else 1e3))
+        outputs.append(printed)
         return printed
 
     best = timed(work, warm_up)
-    return Timed(best.seconds, best.results, max(peaks[-len(best.results) :]))
+    return Timed(best.seconds, best.result, max(peaks[warm_up:]), tuple(outputs[warm_up:]))
 
 
 def run_in_process(study: str, data: Path | None = None) -> Completed:
@@ -104,7 +106,7 @@ def timed_command(
         (folder / "bench.study").write_text(study, encoding="utf-8")
         arguments = ("run", "bench.study", "--data", data or data_folder(), "--out", "out", "--unblind", *flags)
         best = timed_process(COMMAND, *arguments, cwd=folder, warm_up=True)
-        return Timed(best.seconds, [(folder / "out/results.csv").read_text(encoding="utf-8")], best.peak_megabytes)
+        return Timed(best.seconds, (folder / "out/results.csv").read_text(encoding="utf-8"), best.peak_megabytes)
 
 
 def rscript(code: str, *arguments: str | Path, packages: tuple[str, ...]) -> str | None:

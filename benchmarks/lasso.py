@@ -5,6 +5,7 @@ time includes learning each fold's vocabulary and idf from the counts. On all th
 as `cv.glmnet` does, whereas textspec fits only the chosen penalty.
 """
 
+import multiprocessing
 import tempfile
 import time
 import warnings
@@ -122,7 +123,7 @@ def race(
         assert excess < SLACK, f"{peer} found a lower objective, by {excess:.1e}"
         compare(job, ours, peer, seconds, target=2)
     if with_lasso_cv:
-        compare(job, ours, "LassoCV", lasso_cv(problem, folds, objectives), target=50)
+        compare(job, ours, *patient_lasso_cv(problem, folds, objectives), target=50)
 
 
 def glmnet(problem: Problem) -> Iterator[tuple[str, float, np.ndarray]]:
@@ -140,6 +141,15 @@ def glmnet(problem: Problem) -> Iterator[tuple[str, float, np.ndarray]]:
     objectives = problem.objectives(coefficients[0], coefficients[1:])
     for peer, seconds in zip(("cv.glmnet", "glmnet, folds forked"), printed.split(), strict=True):
         yield peer, float(seconds), objectives
+
+
+def patient_lasso_cv(problem: Problem, folds: list[Fold], ours: np.ndarray) -> tuple[str, float]:
+    with multiprocessing.get_context("spawn").Pool(1, __import__, ["sklearn.linear_model"]) as pool:
+        pool.apply(len, [problem.lambdas])
+        try:
+            return "LassoCV", pool.apply_async(lasso_cv, (problem, folds, ours)).get(PATIENCE)
+        except multiprocessing.TimeoutError:
+            return "LassoCV (stopped unfinished)", PATIENCE
 
 
 def lasso_cv(problem: Problem, folds: list[Fold], ours: np.ndarray) -> float:

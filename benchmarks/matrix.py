@@ -94,7 +94,7 @@ def _work_alone(tool: str, path: Path, longest: int) -> None:
 
 def _measured(tool: str, path: Path, longest: int) -> Any:
     arguments = (sys.executable, "-m", "benchmarks.matrix", tool, path, str(longest))
-    runs = timed_process(*arguments, cwd=Path(__file__).parent.parent).results
+    runs = timed_process(*arguments, cwd=Path(__file__).parent.parent).printed
     return min(map(json.loads, runs), key=lambda run: run["seconds"])
 
 
