@@ -245,11 +245,19 @@ def _surprise(fit: Fit, quadratic: Quadratic) -> float:
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
 def solve(
-    problem: Problem, fit: Fit, quadratic: Quadratic, l1: float, l2: float, reach: float, tolerance: float
+    problem: Problem,
+    fit: Fit,
+    quadratic: Quadratic,
+    l1: float,
+    l2: float,
+    reach: float,
+    tolerance: float,
+    is_near: bool,
 ) -> tuple[bool, int]:
     """Move `fit` to the minimum, within `tolerance` as a share of the objective.
 
-    It starts `reach` times the path's last step further on. Returns whether it converged, and the entries swept.
+    It starts `reach` times the path's last step further on. `is_near` says that the last penalty was close to this one,
+    so that its slopes are a good guess. Returns whether it converged, and the entries swept.
     """
     penalised, starts = quadratic.penalised, problem.columns.starts
     _extrapolate(problem, fit, penalised, l1, reach)
@@ -257,7 +265,7 @@ def solve(
     settled, work = False, 0
     for _ in range(MAX_NEWTON_STEPS):
         size, promised = _choose_working_set(
-            problem, fit, penalised, quadratic.loadings.shape[1], l1, settled or reach == 0
+            problem, fit, penalised, quadratic.loadings.shape[1], l1, settled or not is_near
         )
         working = fit.working[:size]
         objective, entries = fit.loss[0] + 1e-14 * len(fit.errors), 0.0

@@ -24,6 +24,8 @@ TOLERANCE_PER_WEIGHT = 1e-10
 MAX_BLOCK = 128
 # A penalty further than this below the last is approached in stages, which keeps working sets small.
 LONGEST_STRIDE = 3.0
+# Within this, few columns come from far to deserve a weight.
+SHORT_STRIDE = 1.2
 # No column's slope reaches this penalty.
 PROHIBITIVE = 1e100
 # More of them save few sweeps, and each costs passes over the rows.
@@ -102,7 +104,7 @@ class _Walk:
         if solver.logistic:
             scaled = solver.columns._replace(values=np.empty_like(solver.columns.values))
             self._quadratic = self._quadratic._replace(columns=scaled)
-        _, self.entries_swept = solve(self._problem, self.fit, self._quadratic, PROHIBITIVE, 0.0, 0.0, EXACT)
+        _, self.entries_swept = solve(self._problem, self.fit, self._quadratic, PROHIBITIVE, 0.0, 0.0, EXACT, False)
         find_slopes(solver.columns, self.fit.errors, self.fit.slopes)
         self.fit.travelled_at_slope[:] = self.fit.travelled[0]
         self.strongest = float((self.fit.slopes * solver.penalised).max()) * self.unit
@@ -118,7 +120,8 @@ class _Walk:
     def advance(self, strength: float, tolerance: float) -> bool:
         l1, l2 = strength * self._mix / self.unit, strength * (1 - self._mix)
         reach = self._reach(strength)
-        converged, work = solve(self._problem, self.fit, self._quadratic, l1, l2, reach, tolerance)
+        is_near = bool(reach and strength * SHORT_STRIDE > self._visited[-1])
+        converged, work = solve(self._problem, self.fit, self._quadratic, l1, l2, reach, tolerance, is_near)
         self.entries_swept += work
         if strength > 0 and (not self._visited or strength < self._visited[-1] * (1 - 1e-9)):
             self._visited.append(strength)
