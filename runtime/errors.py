@@ -40,3 +40,13 @@ class RunError(DataError):
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             hint = "free some space for the study's folder, its results and the cache, which `textspec cache` shows"
         return cls(f"{what} cannot be read or written: {error.strerror or error}", hint)
+
+
+def take_first(errors: dict[int, BaseException]) -> BaseException:
+    """The error of the lowest number.
+
+    It empties `errors`, since their tracebacks lead back to it, and the cycle would hold the failed work's memory.
+    """
+    first = errors[min(errors)]
+    errors.clear()
+    return first

@@ -123,6 +123,11 @@ def as_typed(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="surrogateescape"))
 
 
+def as_recorded(name: str) -> str:
+    """For a table or a lock, which must be valid Unicode, as a file's name need not be."""
+    return as_typed(name).encode(errors="backslashreplace").decode()
+
+
 def _package_folder(package: str) -> Path:
     # Looking up `a.b` would import `a`, and so run its code.
     found = importlib.util.find_spec(package) if package.isidentifier() else None

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from ..errors import take_first
+
 A = TypeVar("A")
 B = TypeVar("B")
 
@@ -58,10 +60,7 @@ class Threads:
             if not helper.cancel():
                 helper.result()
         if errors:
-            first = errors[min(errors)]
-            # Each error's traceback leads back here, and the cycle would hold the failed items' memory.
-            errors.clear()
-            raise first
+            raise take_first(errors)
         return results
 
     def map_unless_quick(self, function: Callable[[A], B], items: Iterable[A]) -> list[B]:

@@ -7,7 +7,7 @@ from ...dsl.plan import Plan
 from ...dsl.source import Source
 from ...dsl.values import DataPath
 from ...dsl.written import sha256_of
-from ..engine.inputs import AbsentFile, DataFiles, as_typed
+from ..engine.inputs import AbsentFile, DataFiles, as_recorded, as_typed
 from ..engine.run import Run
 from ..engine.site import Resources, Site
 from ..report.prose.words import codes
@@ -42,8 +42,7 @@ def pins_of_path(path: DataPath, files: DataFiles) -> dict[str, str]:
         digests = files.digests(path)
     except AbsentFile:
         return {}
-    # A file's name need not be valid Unicode, but YAML must be.
-    return {as_typed(name).encode(errors="backslashreplace").decode(): digest for name, digest in digests.items()}
+    return {as_recorded(name): digest for name, digest in digests.items()}
 
 
 def summary_of(pins: Pins) -> dict[str, str]:

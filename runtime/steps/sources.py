@@ -12,7 +12,7 @@ from ..data.files.source import ReadOptions
 from ..data.files.tables import File, Request, peek_columns, read_table
 from ..data.table import DOC_ID, PART, Table
 from ..engine.functions import peeks, runs
-from ..engine.inputs import as_typed
+from ..engine.inputs import as_recorded
 from ..engine.run import Run
 from ..errors import DataError
 from ..outcome import Note, Outcome, label
@@ -70,8 +70,7 @@ def _request(node: Read | Corpus, run: Run) -> Request:
     for path in paths:
         found = run.files.find(path.value)
         package = f"{path.value.package}:" if path.value.package else ""
-        # A file's name need not be valid Unicode, but a table's text must be.
-        names = (as_typed(name).encode(errors="backslashreplace").decode() for name in found.names)
+        names = map(as_recorded, found.names)
         files += [File(at, package + name, path.name or name) for at, name in zip(found.locations, names, strict=True)]
     for name, count in Counter(file.name for file in files).most_common(1):
         if count > 1:

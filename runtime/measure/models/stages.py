@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from ...data.shards import Map
+from ...errors import take_first
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ def finish_all(tasks: Sequence[Staged[T]], map_workers: Map) -> list[T]:
     """
     waiting, workers = deque(enumerate(tasks)), list[int]()
     results: dict[int, T] = {}
-    errors: dict[int, Exception] = {}
+    errors: dict[int, BaseException] = {}
 
     def is_unfinished_after_turn(number: int, task: Staged[T]) -> bool:
         try:
@@ -53,8 +54,5 @@ def finish_all(tasks: Sequence[Staged[T]], map_workers: Map) -> list[T]:
 
     map_workers(finish_one, range(len(tasks)))
     if errors:
-        first = errors[min(errors)]
-        # Each error's traceback leads back here, and the cycle would hold the failed tasks' memory.
-        errors.clear()
-        raise first
+        raise take_first(errors)
     return [results[number] for number in range(len(tasks))]
